@@ -1,0 +1,1 @@
+//! The gpu and amdgpu dialects, and what pliron-llvm's dialect lacks.

@@ -1,0 +1,1 @@
+//! Facts about AMD GPUs, as tables and pure functions.

@@ -1,0 +1,1 @@
+//! Rewrites that combine the atomics of a wave.

@@ -1,0 +1,1 @@
+//! Patterns, pattern sets and their drivers, for any pliron dialect.

@@ -1,0 +1,1 @@
+//! Planning and lowering of LDS variables.

@@ -1,0 +1,1 @@
+//! Lowerings that follow from the address-space rules.

@@ -1,0 +1,1 @@
+//! The pass table and pipelines.

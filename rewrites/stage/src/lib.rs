@@ -1,0 +1,1 @@
+//! What a Wavefold pass is, and what it sees.

@@ -1,0 +1,1 @@
+//! Lowering of portable wave operations to AMD's.

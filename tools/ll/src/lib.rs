@@ -1,0 +1,1 @@
+//! A lossless reader and writer for LLVM IR text.

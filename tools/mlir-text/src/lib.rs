@@ -1,0 +1,1 @@
+//! A writer for MLIR's llvm and rocdl dialects.

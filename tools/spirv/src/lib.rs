@@ -1,0 +1,1 @@
+//! Selection of SPIR-V instructions for OpenCL.

@@ -1,0 +1,1 @@
+//! Packs LDS and combines atomics for AMD GPUs, as pliron rewrites.
