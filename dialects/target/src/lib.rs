@@ -1,1 +1,29 @@
 //! Facts about AMD GPUs, as tables and pure functions.
+//!
+//! A [`Target`] is a chip with its features, wave size and operating system. It holds no IR, so
+//! a front end can ask it questions before it emits anything.
+//!
+//! ```
+//! use wavefold_target::{Dpp, Target};
+//!
+//! let target = Target::new("gfx1100")?.with_features("+wavefrontsize64")?;
+//! assert_eq!(target.wave_size(), 64);
+//! assert!(!target.supports_dpp(Dpp::RowBcast15));
+//! # Ok::<(), wavefold_target::TargetError>(())
+//! ```
+
+mod chips;
+mod dpp;
+mod features;
+mod lds;
+mod rmw;
+mod space;
+mod target;
+mod triple;
+
+pub use chips::Generation;
+pub use dpp::Dpp;
+pub use rmw::{MemoryHints, RmwKind, Scope};
+pub use space::AddressSpace;
+pub use target::{Target, TargetError};
+pub use triple::{AMDGPU_DATA_LAYOUT, Os, default_data_layout};
