@@ -12,17 +12,31 @@
 //! # Ok::<(), wavefold_target::TargetError>(())
 //! ```
 
+mod access;
+mod addressing;
+mod atomic;
+mod atomic_rules;
+mod cast;
 mod chips;
+mod describe;
 mod dpp;
 mod features;
+mod intrinsic;
 mod lds;
+mod remedy;
 mod rmw;
 mod space;
 mod target;
 mod triple;
 
+pub use access::{Access, AccessSpeed, Piece};
+pub use addressing::{AddressingMode, SymbolAddressing};
+pub use atomic::{AtomicAccess, AtomicOperation, AtomicPlan, AtomicStrategy, AtomicType};
+pub use cast::{ApertureSource, CastKind};
 pub use chips::Generation;
 pub use dpp::Dpp;
+pub use intrinsic::{MemoryEffect, intrinsic_memory_effects};
+pub use remedy::Remedy;
 pub use rmw::{MemoryHints, RmwKind, Scope};
 pub use space::AddressSpace;
 pub use target::{Target, TargetError};
