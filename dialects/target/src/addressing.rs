@@ -50,6 +50,10 @@ impl Target {
         match space {
             Lds | Region => unsigned(16),
             Streamout => 0..=0,
+            // A negative offset makes gfx9's scratch instructions fault.
+            Private if self.has_flat_scratch() && self.generation() == Generation::Gfx9 => {
+                unsigned(12)
+            }
             Private if self.has_flat_scratch() => signed(flat_bits),
             Private | BufferFatPointer | BufferResource | BufferStridedPointer => {
                 unsigned(if from_gfx12 { 23 } else { 12 })
