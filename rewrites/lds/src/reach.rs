@@ -15,6 +15,15 @@ pub(crate) struct Node {
     pub successors: Vec<usize>,
 }
 
+/// The kernels that can get to a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Callers {
+    None,
+    /// The kernel at this position in the list of kernels.
+    One(usize),
+    Many,
+}
+
 /// One bit for each kernel of a batch.
 type KernelSet = u128;
 
@@ -69,28 +78,52 @@ impl CallGraph {
         seen
     }
 
-    /// The variables that each of `kernels` reaches, in ascending order.
+    /// For each node that leads to a variable, which of `kernels` can get to it.
+    pub fn callers(&self, kernels: &[usize]) -> Vec<Callers> {
+        let mut callers = vec![Callers::None; self.nodes.len()];
+        let mut work: Vec<_> = (kernels.iter().copied())
+            .zip((0..).map(Callers::One))
+            .collect();
+        while let Some((node, arriving)) = work.pop() {
+            let merged = match callers[node] {
+                known if known == Callers::None || known == arriving => arriving,
+                _ => Callers::Many,
+            };
+            if std::mem::replace(&mut callers[node], merged) != merged {
+                work.extend(
+                    self.nodes[node]
+                        .successors
+                        .iter()
+                        .map(|&next| (next, merged)),
+                );
+            }
+        }
+        callers
+    }
+
+    /// The variables that each of `kernels` reaches, in ascending order. A use is shared if it
+    /// goes through a node that `is_shared`.
     ///
     /// Kernels flow down the graph a batch at a time, callers first, so a long chain of calls is
     /// walked once for each batch and not once for each kernel.
-    pub fn uses(&self, kernels: &[usize]) -> Vec<Vec<Use>> {
+    pub fn uses(&self, kernels: &[usize], is_shared: impl Fn(usize) -> bool) -> Vec<Vec<Use>> {
         let rank = self.callers_first(kernels);
         let mut arrived: Vec<KernelSet> = vec![0; self.nodes.len()];
         let mut uses = Vec::with_capacity(kernels.len());
         for batch in kernels.chunks(KernelSet::BITS as usize) {
-            let mut sharers: FxHashMap<usize, KernelSet> = FxHashMap::default();
+            let mut claims: FxHashMap<Use, KernelSet> = FxHashMap::default();
             for node in self.spread(batch, &rank, &mut arrived) {
                 let kernels = std::mem::take(&mut arrived[node]);
+                let shared = is_shared(node);
                 for &variable in self.variables(node) {
-                    *sharers.entry(variable).or_default() |= kernels;
+                    *claims.entry(Use { variable, shared }).or_default() |= kernels;
                 }
             }
             let first = uses.len();
             uses.extend(batch.iter().map(|&kernel| self.own_uses(kernel)));
-            for (variable, mut kernels) in sharers {
+            for (used, mut kernels) in claims {
                 while kernels != 0 {
-                    let shared = true;
-                    uses[first + kernels.trailing_zeros() as usize].push(Use { variable, shared });
+                    uses[first + kernels.trailing_zeros() as usize].push(used);
                     kernels &= kernels - 1;
                 }
             }
@@ -225,11 +258,30 @@ mod tests {
         nodes.push(node(&[7], &[1]));
         let graph = CallGraph::new(nodes);
         let (variable, shared) = (7, true);
-        assert_eq!(graph.uses(&[0]), [[Use { variable, shared }]]);
+        assert_eq!(graph.uses(&[0], |_| true), [[Use { variable, shared }]]);
 
         let path = graph.paths(0, 1)[&7];
         let ends: Vec<usize> = (0..6).chain(depth - 5..=depth).collect();
         assert_eq!((path.nodes(), path.omitted()), (&ends[..], depth - 11));
+    }
+
+    #[test]
+    fn a_helper_knows_whether_one_kernel_or_many_call_it() {
+        let kernels = [node(&[], &[2]), node(&[], &[4])];
+        let helpers = [
+            node(&[], &[3]),
+            node(&[], &[2, 4]),
+            node(&[0], &[]),
+            node(&[0], &[]),
+        ];
+        let graph = CallGraph::new([&kernels[..], &helpers[..]].concat());
+        let expected = [
+            Callers::One(0),
+            Callers::One(0),
+            Callers::Many,
+            Callers::None,
+        ];
+        assert_eq!(graph.callers(&[0, 1])[2..], expected);
     }
 
     proptest! {
@@ -241,7 +293,7 @@ mod tests {
             let nodes: Vec<Node> = shapes.iter().map(|(named, next)| node(named, next)).collect();
             let kernels: Vec<usize> = (40..nodes.len()).collect();
             let graph = CallGraph::new(nodes.clone());
-            for (&kernel, uses) in kernels.iter().zip(graph.uses(&kernels)) {
+            for (&kernel, uses) in kernels.iter().zip(graph.uses(&kernels, |_| true)) {
                 let callees = nodes[kernel].successors.clone();
                 let called = graph.flood(callees, |index| &nodes[index].successors);
                 let expected: Vec<Use> = (0..20)

@@ -1,7 +1,7 @@
 //! The default strategy: one address for each shared variable, within each kernel's budget.
 
 use super::skyline::Skyline;
-use super::{Address, Frame, Kernel, Kind, Plan, Planner, Slot, classic, dynamic};
+use super::{Address, Frame, Kernel, Kind, Plan, Planner, Slot, classic, dynamic, search};
 use crate::{Budget, Strategy};
 
 pub(super) fn place(planner: &Planner) -> Plan {
@@ -26,7 +26,8 @@ pub(super) fn place(planner: &Planner) -> Plan {
         if hybrid_fits && hybrid_tabled.is_empty() {
             continue;
         }
-        let drafts = Skyline::new(planner, &group, &budgets).search();
+        let skyline = Skyline::new(planner, &group, &budgets);
+        let drafts = skyline.drafts(&search::best_pass(&skyline));
         for (&kernel, draft) in group.kernels.iter().zip(drafts) {
             frames[kernel] = finish(planner, kernel, draft, budgets[kernel], &frames[kernel]);
         }
@@ -48,7 +49,7 @@ pub(super) fn place(planner: &Planner) -> Plan {
 }
 
 /// The most bytes that `kernel` may take, given what it takes under `hybrid`.
-pub(super) fn budget(planner: &Planner, kernel: usize, hybrid_size: u64) -> u64 {
+fn budget(planner: &Planner, kernel: usize, hybrid_size: u64) -> u64 {
     let Kernel {
         target,
         group_size,

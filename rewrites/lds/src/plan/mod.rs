@@ -6,6 +6,7 @@ mod dynamic;
 mod fixed;
 mod frame;
 mod groups;
+mod search;
 mod skyline;
 #[cfg(test)]
 mod tests;
@@ -38,10 +39,10 @@ pub(crate) struct Variable {
 }
 
 /// A kernel's claim on a variable.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Use {
     pub variable: usize,
-    /// Code outside the kernel's own body must find it. If not, the kernel may put it anywhere.
+    /// The kernel reaches it through code that is lowered without knowing which kernel runs.
     pub shared: bool,
 }
 

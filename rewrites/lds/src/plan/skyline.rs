@@ -1,4 +1,4 @@
-//! The search for fixed addresses within one group of kernels.
+//! Fixed addresses for one group of kernels, given an order of its shared variables.
 //!
 //! Picture each kernel as a column. Shared variables are dropped in one at a time, and each comes
 //! to rest on the highest of its kernels' columns. In the lower columns that leaves a hole, which
@@ -6,8 +6,6 @@
 //! variable goes into a table instead, and may then fill holes itself.
 //!
 //! One such pass takes linear time, and its result depends only on the order of the variables.
-//! The first order is by number of kernels, which leaves no holes if the sets of kernels nest.
-//! A bounded local search then tries others.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -17,10 +15,6 @@ use super::groups::Group;
 use super::{Kind, Planner, Slot};
 use crate::layout::Extent;
 
-/// The passes to try for each shared variable, unless that is more work than [`WORK_LIMIT`].
-const PASSES_PER_VARIABLE: usize = 60;
-/// The most pieces that the passes over one group may place, after the first few.
-const WORK_LIMIT: usize = 200_000;
 /// How many of a kernel's variables are considered for one hole.
 const FILLER_WINDOW: usize = 32;
 /// How many times a variable may be lifted to let a filler in beneath it.
@@ -55,17 +49,17 @@ struct Beam {
 
 /// The outcome of one pass.
 #[derive(Clone, Default)]
-struct State {
+pub(super) struct State {
     heights: Vec<u64>,
     /// For each column, the room that its unplaced pieces will need.
     pending: Vec<u64>,
     offsets: Vec<Option<u64>>,
     /// For each beam, whether it has one address.
-    fixed: Vec<bool>,
+    pub fixed: Vec<bool>,
     /// For each beam, whether its pieces may fill holes.
-    loose: Vec<bool>,
+    pub loose: Vec<bool>,
     /// The granules over budget that pinned variables force, and then the look-ups.
-    cost: (u64, u64),
+    pub cost: (u64, u64),
 }
 
 pub(super) struct Skyline {
@@ -115,10 +109,14 @@ impl Skyline {
         }
     }
 
-    /// The best drafts found, one for each kernel of the group.
-    pub fn search(&self) -> Vec<Draft> {
-        let count = self.beams.len();
-        let mut order: Vec<usize> = (0..count).collect();
+    /// How many pieces one pass places.
+    pub fn work(&self) -> usize {
+        self.pieces.len()
+    }
+
+    /// The beams by number of kernels, which leaves no holes if the sets of kernels nest.
+    pub fn widest_first(&self) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..self.beams.len()).collect();
         order.sort_by_key(|&index| {
             let beam = &self.beams[index];
             (
@@ -126,42 +124,19 @@ impl Skyline {
                 beam.extent.size,
             )
         });
-        let mut current = State {
-            loose: vec![false; count],
-            ..State::default()
-        };
-        self.drop_all(&order, &mut current);
+        order
+    }
 
-        let mut best = current.clone();
-        let (mut trial, mut trial_order) = (current.clone(), order.clone());
-        let mut dice = Dice::default();
-        for _ in 0..(PASSES_PER_VARIABLE * count).min(2 + WORK_LIMIT / self.pieces.len()) {
-            if best.cost == (0, 0) {
-                break;
-            }
-            trial_order.clone_from(&order);
-            let moved = dice.perturb(&mut trial_order, &current.fixed);
-            for beam in 0..count {
-                trial.loose[beam] = !current.fixed[beam] && beam != moved;
-            }
-            self.drop_all(&trial_order, &mut trial);
-            if trial.cost < best.cost {
-                best.clone_from(&trial);
-            }
-            // A rare step uphill gets the search out of a dead end.
-            if trial.cost <= current.cost || dice.below(50) == 0 {
-                std::mem::swap(&mut current, &mut trial);
-                std::mem::swap(&mut order, &mut trial_order);
-            }
-        }
+    /// What a pass decided, for each kernel of the group.
+    pub fn drafts(&self, state: &State) -> Vec<Draft> {
         self.columns
             .iter()
-            .map(|it| self.draft(it, &best))
+            .map(|it| self.draft(it, state))
             .collect()
     }
 
     /// One pass. Of `state`, only `loose` is an input.
-    fn drop_all(&self, order: &[usize], state: &mut State) {
+    pub fn drop_all(&self, order: &[usize], state: &mut State) {
         let strides = |column: &Column| -> u64 {
             let pieces = &self.pieces[column.pieces.clone()];
             pieces.iter().map(|piece| piece.extent.stride()).sum()
@@ -309,33 +284,5 @@ impl Hole {
             self.lowest_miss = Some(self.lowest_miss.map_or(end, |miss| miss.min(end)));
         }
         None
-    }
-}
-
-/// A fixed sequence of arbitrary numbers, so that a plan never varies between runs or versions.
-#[derive(Default)]
-struct Dice(u64);
-
-impl Dice {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 = (self.0.wrapping_mul(0x5851_f42d_4c95_7f2d)).wrapping_add(0x1405_7b7e_f767_814f);
-        (self.0 >> 33) as usize % bound
-    }
-
-    /// Moves one beam, by preference one that is not fixed, and returns it.
-    fn perturb(&mut self, order: &mut Vec<usize>, fixed: &[bool]) -> usize {
-        let mut from = self.below(order.len());
-        if fixed[order[from]] {
-            from = self.below(order.len());
-        }
-        let to = self.below(order.len());
-        let moved = order[from];
-        if self.below(4) == 0 {
-            order[from.min(to)..=from.max(to)].reverse();
-        } else {
-            order.remove(from);
-            order.insert(to, moved);
-        }
-        moved
     }
 }

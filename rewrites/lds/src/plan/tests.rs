@@ -92,7 +92,7 @@ fn modules(kernels: usize, helpers: usize, variables: usize) -> impl Generator<V
             }
         });
         let roots: Vec<usize> = (helpers..helpers + kernels).collect();
-        let uses = CallGraph::new(nodes.collect()).uses(&roots);
+        let uses = CallGraph::new(nodes.collect()).uses(&roots, |_| true);
         let kernels = uses.into_iter().map(kernel).collect();
         Problem { variables, kernels }
     })
