@@ -1,1 +1,8 @@
-//! Seeded random kernels for testing Wavefold.
+//! Seeded random kernels that are free of undefined behaviour, for testing Wavefold.
+
+mod emit;
+mod kernel;
+mod shrink;
+
+pub use emit::Source;
+pub use kernel::{Kernel, Profile};
