@@ -1,1 +1,27 @@
 //! Patterns, pattern sets and their drivers, for any pliron dialect.
+//!
+//! A [`Pattern`] decides in `check`, which cannot change the IR, and acts in `rewrite`, which
+//! cannot decline. A [`PatternSet`] is a plain value that one of three drivers applies:
+//!
+//! | Driver | Use it when |
+//! |---|---|
+//! | [`apply_once`] | checks read an analysis that rewrites would outdate |
+//! | [`apply_greedily`] | one rewrite enables the next |
+//! | [`convert`] | some ops must go, and a leftover is an error |
+//!
+//! Each driver writes what fired, and why the rest did not, into [`Remarks`].
+
+mod builder;
+mod conversion;
+mod driver;
+mod pattern;
+mod pipeline;
+mod remark;
+mod worklist;
+
+pub use builder::{ATTR_KEY_DEBUG_LOCATION, Builder};
+pub use conversion::{ConversionError, Legality, Mode, convert};
+pub use driver::{Fixpoint, apply_greedily, apply_once, nested_ops};
+pub use pattern::{AnyOp, Match, Miss, Pattern, PatternSet, Root, op_type};
+pub use pipeline::{PassSpec, PipelineError, parse_pipeline};
+pub use remark::{Outcome, Remark, Remarks};

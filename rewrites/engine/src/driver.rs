@@ -1,0 +1,156 @@
+//! The single-sweep and greedy drivers.
+
+use pliron::{
+    context::{Context, Ptr},
+    irbuild::{listener::DummyListener, rewriter::IRRewriter},
+    linked_list::ContainsLinkedList,
+    operation::Operation,
+};
+use rustc_hash::FxHashMap;
+
+use crate::{
+    Builder, PatternSet, Remarks,
+    pattern::Misses,
+    worklist::{Touched, Worklist, is_alive},
+};
+
+/// A run may make this many rewrites for each op that it starts with, and [`SPARE_REWRITES`] more.
+const REWRITES_PER_OP: usize = 200;
+const SPARE_REWRITES: usize = 10_000;
+
+/// Every op inside `root`. Within a region they are in program order.
+pub fn nested_ops(ctx: &Context, root: Ptr<Operation>) -> Vec<Ptr<Operation>> {
+    let mut ops = Vec::new();
+    let mut regions: Vec<_> = root.deref(ctx).regions().collect();
+    let mut next = 0;
+    while let Some(region) = regions.get(next).copied() {
+        next += 1;
+        for block in region.deref(ctx).iter(ctx) {
+            for op in block.deref(ctx).iter(ctx) {
+                regions.extend(op.deref(ctx).regions());
+                ops.push(op);
+            }
+        }
+    }
+    ops
+}
+
+/// Checks every op inside `root`, and only then rewrites the matches, last first.
+///
+/// So checks may read analyses of the unchanged IR, and no pattern sees its own output.
+/// Returns whether anything fired.
+pub fn apply_once(
+    ctx: &mut Context,
+    root: Ptr<Operation>,
+    patterns: &PatternSet,
+    remarks: &mut Remarks,
+) -> bool {
+    let index = patterns.index();
+    let mut matches = Vec::new();
+    for op in nested_ops(ctx, root) {
+        match index.plan(ctx, op) {
+            Ok(planned) => matches.push((op, planned)),
+            Err(misses) => remarks.missed(ctx, op, misses),
+        }
+    }
+    let changed = !matches.is_empty();
+    let mut rewriter = IRRewriter::<DummyListener>::default();
+    for (op, mut planned) in matches.into_iter().rev() {
+        if is_alive(ctx, op) {
+            remarks.fired(ctx, op, &mut planned);
+            (planned.rewrite)(&mut Builder::before(ctx, &mut rewriter, op));
+        }
+    }
+    changed
+}
+
+/// How a greedy run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fixpoint {
+    /// How many times a pattern fired.
+    pub rewrites: usize,
+    /// The pattern that still wanted to fire at the limit, or `None` at a true fixpoint.
+    pub stopped_at: Option<&'static str>,
+}
+
+/// Rewrites the ops inside `root` until no pattern fires, revisiting whatever a rewrite touched.
+///
+/// Patterns that undo each other stop at a limit of 200 rewrites for each op, plus 10,000. That
+/// shows in the result and as a note.
+pub fn apply_greedily(
+    ctx: &mut Context,
+    root: Ptr<Operation>,
+    patterns: &PatternSet,
+    remarks: &mut Remarks,
+) -> Fixpoint {
+    let (fixpoint, declined) = run_to_fixpoint(ctx, root, patterns, remarks, &|_, _| true);
+    for (op, misses) in declined {
+        remarks.missed(ctx, op, misses);
+    }
+    if let Some(pattern) = fixpoint.stopped_at {
+        let message = format!("no fixpoint after {} rewrites", fixpoint.rewrites);
+        remarks.note(root.deref(ctx).loc().clone(), pattern, message);
+    }
+    fixpoint
+}
+
+/// Also returns the ops that are left with a reason, in program order.
+pub(crate) fn run_to_fixpoint(
+    ctx: &mut Context,
+    root: Ptr<Operation>,
+    patterns: &PatternSet,
+    remarks: &mut Remarks,
+    wanted: &dyn Fn(&Context, Ptr<Operation>) -> bool,
+) -> (Fixpoint, Vec<(Ptr<Operation>, Misses)>) {
+    let index = patterns.index();
+    let mut worklist = Worklist::default();
+    let offer = |worklist: &mut Worklist, ctx: &Context, op| {
+        if !index.candidates(ctx, op).is_empty() {
+            worklist.push(op);
+        }
+    };
+    for op in nested_ops(ctx, root) {
+        offer(&mut worklist, ctx, op);
+    }
+
+    let limit = worklist.len() * REWRITES_PER_OP + SPARE_REWRITES;
+    let mut fixpoint = Fixpoint { rewrites: 0, stopped_at: None };
+    let mut declined = FxHashMap::default();
+    let mut rewriter = IRRewriter::<Touched>::default();
+    while let Some(op) = worklist.pop(ctx) {
+        declined.remove(&op);
+        if !wanted(ctx, op) {
+            continue;
+        }
+        let mut planned = match index.plan(ctx, op) {
+            Ok(planned) => planned,
+            Err(misses) if misses.is_empty() => continue,
+            Err(misses) => {
+                declined.insert(op, misses);
+                continue;
+            }
+        };
+        if fixpoint.rewrites == limit {
+            fixpoint.stopped_at = Some(planned.pattern);
+            break;
+        }
+        fixpoint.rewrites += 1;
+        remarks.fired(ctx, op, &mut planned);
+        (planned.rewrite)(&mut Builder::before(ctx, &mut rewriter, op));
+
+        let touched = &mut rewriter.get_listener_mut().ops;
+        if is_alive(ctx, op) {
+            // An edit in place tells no listener.
+            touched.push(op);
+            touched.extend(op.deref(ctx).uses().map(|r#use| r#use.user_op()));
+        }
+        for op in touched.drain(..).filter(|op| is_alive(ctx, *op)) {
+            offer(&mut worklist, ctx, op);
+        }
+    }
+
+    let left = if declined.is_empty() { Vec::new() } else { nested_ops(ctx, root) };
+    let left = left.into_iter().filter_map(|op| Some((op, declined.remove(&op)?)));
+    (fixpoint, left.collect())
+}
