@@ -1,1 +1,85 @@
-//! The gpu and amdgpu dialects, and what pliron-llvm's dialect lacks.
+//! The `gpu` and `amdgpu` dialects, and what pliron-llvm's dialect lacks.
+//!
+//! Arithmetic, control flow, memory accesses, globals and functions are pliron-llvm's ops. Phis
+//! are block arguments, and constants and constant expressions are ops. A fact that those ops lack
+//! is an outlined attribute; a shape that they cannot hold is an op of [`llx`].
+//!
+//! Code that reads IR matches on [`Opcode`] and goes through the views ([`OpExt`], [`TypeExt`],
+//! [`Constant`], [`Call`], [`Atomic`], [`Function`], [`Global`]), which hide where a fact is kept.
+//! Code that writes IR uses the traits of [`build`].
+
+#[macro_use]
+mod macros;
+
+pub mod amdgpu;
+mod atomic;
+mod attributes;
+pub mod build;
+mod call;
+mod cfg;
+mod constant;
+mod dominators;
+mod edges;
+mod flags;
+mod function;
+mod gep;
+mod global;
+pub mod gpu;
+pub mod interfaces;
+mod layout;
+pub mod lds;
+pub mod llx;
+mod metadata;
+mod module;
+mod op_ext;
+mod opcode;
+pub mod text;
+mod types;
+mod verify;
+
+pub use atomic::{Access, Atomic, AtomicForm, Ordering};
+pub use attributes::{Attribute, Attributes, Param, Signature};
+pub use call::{Bundle, Call, Callee};
+pub use cfg::Cfg;
+pub use constant::Constant;
+pub use dominators::{Adjacency, Dominators};
+pub use edges::{BlockExt, Edge, Phi, edges, incoming, switch_cases};
+pub use flags::Flags;
+pub use function::{Convention, Function, SymbolText};
+pub use gep::{Gep, Offset};
+pub use global::{Global, Initializer};
+pub use layout::{DataLayout, TypeLayout};
+pub use macros::OpDoc;
+pub use metadata::{Attachments, Md, Metadata};
+pub use module::{
+    Header, Module, ModuleInfo, Name, References, Symbol, SymbolId, SymbolKind, SymbolSource,
+};
+pub use op_ext::{OpExt, ValueExt};
+pub use opcode::{Opcode, OpcodeSet};
+pub use text::Text;
+pub use types::{FloatKind, TypeExt, TypeKind, ty};
+pub use verify::{verify_module, verify_symbol};
+
+/// An op in its context.
+pub type OpPtr = pliron::context::Ptr<pliron::operation::Operation>;
+/// A block in its context.
+pub type BlockPtr = pliron::context::Ptr<pliron::basic_block::BasicBlock>;
+
+/// The names that nearly every reader or writer of IR needs.
+pub mod prelude {
+    pub use pliron::{
+        context::Context,
+        identifier::Identifier,
+        op::Op,
+        r#type::{TypeHandle, Typed},
+        value::Value,
+    };
+    pub use pliron_llvm::attributes::{FCmpPredicateAttr as FCmp, ICmpPredicateAttr as ICmp};
+
+    pub use crate::{
+        Access, Atomic, BlockExt, BlockPtr, Call, Callee, Constant, Flags, FloatKind, Function,
+        OpExt, OpPtr, Opcode, Ordering, TypeExt, TypeKind, ValueExt,
+        build::{BuildControl, BuildMemory, BuildValues, BuildWave},
+        ty,
+    };
+}

@@ -36,7 +36,11 @@ impl<'a> Builder<'a> {
     }
 
     /// Builds just before `op`, with its location.
-    pub fn before(ctx: &'a mut Context, rewriter: &'a mut dyn Rewriter, op: Ptr<Operation>) -> Self {
+    pub fn before(
+        ctx: &'a mut Context,
+        rewriter: &'a mut dyn Rewriter,
+        op: Ptr<Operation>,
+    ) -> Self {
         let mut builder = Self::new(ctx, rewriter);
         builder.move_to(OpInsertionPoint::BeforeOperation(op));
         builder.locate_as(op);
@@ -101,7 +105,8 @@ impl<'a> Builder<'a> {
         use OpInsertionPoint::{AfterOperation, AtBlockStart, BeforeOperation, Unset};
         use pliron::linked_list::LinkedList;
 
-        if let BeforeOperation(anchor) | AfterOperation(anchor) = self.rewriter.get_insertion_point()
+        if let BeforeOperation(anchor) | AfterOperation(anchor) =
+            self.rewriter.get_insertion_point()
             && anchor == op
         {
             let point = {

@@ -109,14 +109,16 @@ pub fn convert(
 
     let must_go = |op: &_| !legality.verdict(ctx, *op).unwrap_or(mode == Mode::Partial);
     if let Some(leftover) = nested_ops(ctx, root).into_iter().find(must_go) {
-        let misses = declined.iter().filter(|(op, _)| *op == leftover).flat_map(|(_, misses)| misses);
+        let misses =
+            declined.iter().filter(|(op, _)| *op == leftover).flat_map(|(_, misses)| misses);
         let reasons: Vec<_> = misses
             .map(|(pattern, miss)| match &miss.help {
                 Some(help) => format!("{miss}; {help} ({pattern})"),
                 None => format!("{miss} ({pattern})"),
             })
             .collect();
-        let reasons = if reasons.is_empty() { "no pattern takes it".into() } else { reasons.join("; ") };
+        let reasons =
+            if reasons.is_empty() { "no pattern takes it".into() } else { reasons.join("; ") };
         let op = Operation::get_opid(leftover, ctx).to_string();
         let location = leftover.deref(ctx).loc().clone();
         return input_err!(location, ConversionError::Leftover { op, reasons });

@@ -28,7 +28,8 @@ impl PassSpec {
 
 impl fmt::Display for PassSpec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let options: Vec<_> = self.options.iter().map(|(key, value)| format!("{key}={value}")).collect();
+        let options: Vec<_> =
+            self.options.iter().map(|(key, value)| format!("{key}={value}")).collect();
         match options.is_empty() {
             true => f.write_str(&self.name),
             false => write!(f, "{}{{{}}}", self.name, options.join(" ")),
@@ -81,7 +82,9 @@ pub fn parse_pipeline(text: &str) -> Result<Vec<PassSpec>, PipelineError> {
 
         let mut pass = PassSpec::new(name);
         rest = after;
-        if let Some((open, close)) = [('{', '}'), ('<', '>')].into_iter().find(|(open, _)| rest.starts_with(*open)) {
+        if let Some((open, close)) =
+            [('{', '}'), ('<', '>')].into_iter().find(|(open, _)| rest.starts_with(*open))
+        {
             let (options, after) = (rest[1..].split_once(close))
                 .ok_or_else(|| error(rest, format!("this `{open}` is never closed")))?;
             for option in options.split([' ', ',', ';']).filter(|option| !option.is_empty()) {

@@ -77,7 +77,13 @@ impl RewriteListener for Touched {
         self.add_users(ctx, old);
     }
 
-    fn notify_value_type_change(&mut self, ctx: &Context, value: Value, _: TypeHandle, _: TypeHandle) {
+    fn notify_value_type_change(
+        &mut self,
+        ctx: &Context,
+        value: Value,
+        _: TypeHandle,
+        _: TypeHandle,
+    ) {
         self.add_users(ctx, value);
     }
 
