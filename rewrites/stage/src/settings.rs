@@ -1,0 +1,67 @@
+//! What the user says for a whole run.
+
+use wavefold_dialects::{Convention, ModuleInfo, Symbol};
+use wavefold_target::{MemoryHints, Target};
+
+/// Whether rewrites may change the order in which floats add up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FloatAtomics {
+    /// They may, as in LLVM.
+    #[default]
+    Reassociate,
+    /// The result equals some serial order, bit for bit.
+    Exact,
+}
+
+/// Where the lowered code goes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Backend {
+    /// To LLVM's AMDGPU target.
+    #[default]
+    Amdgpu,
+    /// To SPIR-V, where the subgroup size is unknown and AMD's ops do not exist.
+    Spirv,
+}
+
+/// Choices, and the facts that a module may not state. What a function states wins.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The chip. Without one, only what every chip can do is used.
+    pub target: Option<Target>,
+    /// LLVM's target features, such as `-xnack,+cumode`.
+    pub features: String,
+    /// The lanes in a wave, on chips that have a choice.
+    pub wave_size: Option<u32>,
+    /// Functions that are kernels though they have no calling convention yet.
+    pub kernels: Vec<String>,
+    /// The exact size of every kernel's workgroup.
+    pub group_size: Option<[u32; 3]>,
+    /// Promises that hold for the memory of every atomic.
+    pub hints: MemoryHints,
+    /// Whether float atomics may be reassociated.
+    pub float_atomics: FloatAtomics,
+    /// Whether lanes that share an address issue one atomic, where addresses differ by lane.
+    pub group_by_address: bool,
+    /// Whether a combined atomic is disguised, so that LLVM's optimizer does not combine it again.
+    pub hide_from_llc: bool,
+    /// Where the lowered code goes.
+    pub backend: Backend,
+    /// Whether passes gather what only a report needs.
+    pub report: bool,
+}
+
+impl Settings {
+    /// The role of a function, by its calling convention or by [`Settings::kernels`].
+    pub fn convention(&self, symbol: &Symbol) -> Convention {
+        let is_named = self.kernels.iter().any(|kernel| symbol.name.as_text() == Some(kernel));
+        if is_named { Convention::Kernel } else { symbol.convention }
+    }
+
+    /// Whether the code is bound for SPIR-V, by [`Settings::backend`] or by its triple.
+    pub fn is_spirv(&self, module: &ModuleInfo) -> bool {
+        self.backend == Backend::Spirv || module.header.is_spirv()
+    }
+}
