@@ -21,10 +21,10 @@ define_ops! {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Variable(pub Identifier);
 
-/// A variable and its offset in bytes.
+/// A variable and its offset in bytes. One of size 0 is dynamic LDS, which runs to the end.
 #[pliron_attr(
     name = "amdgpu.slot",
-    format = "`<@` $variable ` at ` $offset `>`",
+    format = "`<@` $variable ` at ` $offset ` ` opt($frame, delimiters(`(`, `)`)) `>`",
     verifier = "succ"
 )]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -33,24 +33,33 @@ pub struct Slot {
     pub variable: Identifier,
     /// Its address.
     pub offset: u32,
+    /// The kernel that the address holds for; `None` if several kernels agree on it.
+    pub frame: Option<Identifier>,
 }
 
 /// The LDS of one kernel.
 #[pliron_attr(
     name = "amdgpu.frame",
-    format = "`<@` $kernel ` size ` $size ` ` opt($id, label($id), delimiters(`(`, `)`)) ` [` vec($slots, CharSpace(`,`)) `]>`",
+    format = "`<@` $kernel ` from ` $start ` size ` $size ` exposed ` $exposed ` [` vec($slots, CharSpace(`,`)) \
+              `] id ` opt($id, delimiters(`(`, `)`)) ` table [` vec($table, CharSpace(`,`)) `]>`",
     verifier = "succ"
 )]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Frame {
     /// The kernel.
     pub kernel: Identifier,
+    /// The bytes below this were laid out before.
+    pub start: u32,
     /// Its static LDS in bytes.
     pub size: u32,
+    /// Whether it holds anything that the kernel's own body may not name.
+    pub exposed: bool,
+    /// Its variables, apart from those that it reaches at their own `!absolute_symbol`.
+    pub slots: Vec<Slot>,
     /// What [`KernelIdOp`] gives, if anything asks.
     pub id: Option<u32>,
-    /// Each variable that it reaches.
-    pub slots: Vec<Slot>,
+    /// The variables that [`LdsLookupOp`] may ask for.
+    pub table: Vec<Variable>,
 }
 
 /// The variable whose address an op gives, for the module's reference graph.

@@ -10,3 +10,6 @@ pub mod report;
 pub use layout::{Buffer, Layout, LayoutError, layout};
 pub use options::{Budget, PackOptions, Strategy};
 pub use report::LdsReport;
+
+/// The passes of this crate.
+pub const PASSES: &[wavefold_stage::PassInfo] = &[];
