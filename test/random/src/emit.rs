@@ -50,17 +50,8 @@ impl Source {
 
     /// The flags that make `wavefold-run` launch the kernel.
     pub fn flags(&self) -> String {
-        let Self {
-            groups,
-            group_size: [x, y, z],
-            dynamic_lds,
-            ..
-        } = self;
-        let arguments: String = self
-            .arguments
-            .iter()
-            .flat_map(|spec| [" --arg ", spec])
-            .collect();
+        let Self { groups, group_size: [x, y, z], dynamic_lds, .. } = self;
+        let arguments: String = self.arguments.iter().flat_map(|spec| [" --arg ", spec]).collect();
         format!(
             "--kernel {} --groups {groups} --group-size {x},{y},{z} --dynamic-lds {dynamic_lds}{arguments}",
             Self::KERNEL
@@ -99,25 +90,13 @@ impl Kernel {
         }
 
         let mut text = String::from("target triple = \"amdgcn-amd-amdhsa\"\n\n");
-        let kernels = if self.seed.is_multiple_of(2) {
-            [&main, &module.text]
-        } else {
-            [&module.text, &main]
-        };
+        let kernels =
+            if self.seed.is_multiple_of(2) { [&main, &module.text] } else { [&module.text, &main] };
         text.extend(
-            [
-                &module.storage.definitions(),
-                &helpers,
-                kernels[0],
-                kernels[1],
-            ]
-            .map(String::as_str),
+            [&module.storage.definitions(), &helpers, kernels[0], kernels[1]].map(String::as_str),
         );
         text.extend(
-            module
-                .declarations
-                .iter()
-                .flat_map(|declaration| ["declare ", declaration, "\n"]),
+            module.declarations.iter().flat_map(|declaration| ["declare ", declaration, "\n"]),
         );
         let [x, y, z] = self.group_size;
         _ = writeln!(
@@ -126,14 +105,7 @@ impl Kernel {
         );
 
         let list = |words: &[u32]| {
-            format!(
-                "u32[]:{}",
-                words
-                    .iter()
-                    .map(u32::to_string)
-                    .collect::<Vec<_>>()
-                    .join(",")
-            )
+            format!("u32[]:{}", words.iter().map(u32::to_string).collect::<Vec<_>>().join(","))
         };
         let out = format!("u32[{}]", self.groups * self.group_items() * OUT_BYTES / 4);
         let mut arguments = vec![list(&input), out, list(&module.storage.global_words())];
@@ -169,10 +141,7 @@ impl Module<'_> {
             String::from("ptr addrspace(1) noalias readonly %in, ptr addrspace(1) %out, ");
         if !kernel.profile.portable && f.chance(6) {
             parameters.push_str("ptr %flat_cells, i32 %uniform");
-            emit!(
-                f,
-                "%cells = addrspacecast ptr %flat_cells to ptr addrspace(1)"
-            );
+            emit!(f, "%cells = addrspacecast ptr %flat_cells to ptr addrspace(1)");
         } else {
             parameters.push_str(f.pick(&[
                 "ptr addrspace(1) %cells, i32 %uniform",
@@ -185,21 +154,14 @@ impl Module<'_> {
         for (axis, side) in [("z", depth), ("y", height), ("x", width)] {
             if side > 1 || axis == "x" {
                 let (id, scaled) = (f.id("workitem", axis), value!(f, "mul i32 {item}, {side}"));
-                item = if item == "0" {
-                    id
-                } else {
-                    value!(f, "add i32 {scaled}, {id}")
-                };
+                item = if item == "0" { id } else { value!(f, "add i32 {scaled}, {id}") };
             }
         }
         emit!(f, "%item = or i32 {item}, 0");
         let group = f.id("workgroup", "x");
         let first = value!(f, "mul i32 {group}, {items}");
         let global = value!(f, "add i32 {first}, %item");
-        emit!(
-            f,
-            "%own = getelementptr [{OUT_BYTES} x i8], ptr addrspace(1) %out, i32 {global}"
-        );
+        emit!(f, "%own = getelementptr [{OUT_BYTES} x i8], ptr addrspace(1) %out, i32 {global}");
         f.start_variables(&global);
         for index in 0..random.usize(..4) {
             let (ty, spec) = f.extra_parameter(&format!("%extra{index}"));
@@ -208,10 +170,7 @@ impl Module<'_> {
         }
         f.with_lds(|f| f.statements(&kernel.functions[0]));
         let hash = f.final_hash();
-        let slot = value!(
-            f,
-            "getelementptr i8, ptr addrspace(1) %own, i32 {OWN_BYTES}"
-        );
+        let slot = value!(f, "getelementptr i8, ptr addrspace(1) %own, i32 {OWN_BYTES}");
         emit!(f, "store i32 {hash}, ptr addrspace(1) {slot}, align 4");
         emit!(f, "ret void");
 
@@ -225,10 +184,7 @@ impl Module<'_> {
         if random.u8(..3) == 0 {
             facts.push_str(" !reqd_work_group_size !2");
         }
-        f.finish(&format!(
-            "amdgpu_kernel void @{}({parameters}){facts}",
-            Source::KERNEL
-        ));
+        f.finish(&format!("amdgpu_kernel void @{}({parameters}){facts}", Source::KERNEL));
         arguments
     }
 
@@ -251,8 +207,6 @@ impl Module<'_> {
             );
         }
         emit!(f, "ret void");
-        f.finish(&format!(
-            "amdgpu_kernel void @other{index}(ptr addrspace(1) %p)"
-        ));
+        f.finish(&format!("amdgpu_kernel void @other{index}(ptr addrspace(1) %p)"));
     }
 }

@@ -119,11 +119,7 @@ struct Place {
 
 impl Place {
     fn allows(self, kind: Kind) -> bool {
-        let Profile {
-            portable,
-            order_independent,
-            ..
-        } = self.profile;
+        let Profile { portable, order_independent, .. } = self.profile;
         match kind {
             _ if kind.body_count() > 0 && self.depth == MAX_DEPTH => false,
             Kind::IrreducibleLoop | Kind::BufferAtomic | Kind::PointerCast | Kind::WaveValue => {
@@ -144,17 +140,9 @@ impl Kernel {
         let mut random = Rng::with_seed(seed ^ 0x5eed_5eed_5eed_5eed);
         let count = random.usize(1..=4);
         let functions = (0..count).map(|index| {
-            let place = Place {
-                profile,
-                depth: 0,
-                in_helper: index > 0,
-                can_call: index + 1 < count,
-            };
-            let length = if index == 0 {
-                random.usize(2..=6)
-            } else {
-                random.usize(1..=3)
-            };
+            let place =
+                Place { profile, depth: 0, in_helper: index > 0, can_call: index + 1 < count };
+            let length = if index == 0 { random.usize(2..=6) } else { random.usize(1..=3) };
             statements(&mut random, place, length)
         });
         Self {
@@ -177,27 +165,15 @@ fn statements(random: &mut Rng, place: Place, length: usize) -> Vec<Statement> {
         .filter(|&(kind, _)| place.allows(kind))
         .flat_map(|(kind, weight)| (0..weight).map(move |_| kind))
         .collect();
-    let inner = Place {
-        depth: place.depth + 1,
-        ..place
-    };
+    let inner = Place { depth: place.depth + 1, ..place };
     let statement = |_| {
         let kind = kinds[random.usize(..kinds.len())];
         let body = |index| {
-            let length = if index == 0 {
-                random.usize(1..=2)
-            } else {
-                random.usize(..=1)
-            };
+            let length = if index == 0 { random.usize(1..=2) } else { random.usize(..=1) };
             statements(random, inner, length)
         };
         let bodies = (0..kind.body_count()).map(body).collect();
-        Statement {
-            kind,
-            bodies,
-            seed: random.u64(..),
-            target: random.usize(..VARIABLES),
-        }
+        Statement { kind, bodies, seed: random.u64(..), target: random.usize(..VARIABLES) }
     };
     (0..length).map(statement).collect()
 }
@@ -215,11 +191,7 @@ impl Statement {
             {
                 true
             }
-            _ => self
-                .bodies
-                .iter()
-                .flatten()
-                .any(|inner| inner.may_assign(variable)),
+            _ => self.bodies.iter().flatten().any(|inner| inner.may_assign(variable)),
         }
     }
 }

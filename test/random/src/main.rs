@@ -33,24 +33,13 @@ enum Command {
 }
 
 fn main() -> std::io::Result<()> {
-    let Command::Write {
-        directory,
-        seed,
-        count,
-        portable,
-        order_independent,
-    } = Arguments::parse().command;
+    let Command::Write { directory, seed, count, portable, order_independent } =
+        Arguments::parse().command;
     std::fs::create_dir_all(&directory)?;
     for seed in (seed..).take(count as usize) {
-        let source = Kernel::generate(
-            seed,
-            Profile {
-                portable,
-                order_independent,
-                rounded_sums: false,
-            },
-        )
-        .source();
+        let source =
+            Kernel::generate(seed, Profile { portable, order_independent, rounded_sums: false })
+                .source();
         std::fs::write(
             directory.join(format!("{seed}.ll")),
             format!("; LAUNCH: {}\n{}", source.flags(), source.text),

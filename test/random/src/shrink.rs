@@ -21,16 +21,10 @@ impl Kernel {
             });
         }
         if self.other_kernels > 0 {
-            simpler.push(Self {
-                other_kernels: self.other_kernels - 1,
-                ..self.clone()
-            });
+            simpler.push(Self { other_kernels: self.other_kernels - 1, ..self.clone() });
         }
         if self.groups > 1 {
-            simpler.push(Self {
-                groups: 1,
-                ..self.clone()
-            });
+            simpler.push(Self { groups: 1, ..self.clone() });
         }
         for (index, function) in self.functions.iter().enumerate() {
             for body in simpler_bodies(function) {
@@ -39,13 +33,8 @@ impl Kernel {
                 simpler.push(kernel);
             }
         }
-        let sizes = [2, 4, 32, 64]
-            .into_iter()
-            .filter(|&size| size < self.group_items());
-        simpler.extend(sizes.map(|size| Self {
-            group_size: [size, 1, 1],
-            ..self.clone()
-        }));
+        let sizes = [2, 4, 32, 64].into_iter().filter(|&size| size < self.group_items());
+        simpler.extend(sizes.map(|size| Self { group_size: [size, 1, 1], ..self.clone() }));
         simpler
     }
 }

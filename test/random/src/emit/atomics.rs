@@ -7,22 +7,11 @@ use super::values::Type;
 use crate::kernel::Statement;
 
 /// Operations whose order does not show in the final contents of a cell.
-const COMMUTING: [&str; 11] = [
-    "add", "add", "add", "sub", "and", "or", "xor", "max", "min", "umax", "umin",
-];
-const ORDERED: [&str; 8] = [
-    "xchg",
-    "xchg",
-    "xchg",
-    "nand",
-    "uinc_wrap",
-    "udec_wrap",
-    "usub_cond",
-    "usub_sat",
-];
-const FLOAT: [&str; 8] = [
-    "fadd", "fadd", "fadd", "fsub", "fmax", "fmin", "fmaximum", "fminimum",
-];
+const COMMUTING: [&str; 11] =
+    ["add", "add", "add", "sub", "and", "or", "xor", "max", "min", "umax", "umin"];
+const ORDERED: [&str; 8] =
+    ["xchg", "xchg", "xchg", "nand", "uinc_wrap", "udec_wrap", "usub_cond", "usub_sat"];
+const FLOAT: [&str; 8] = ["fadd", "fadd", "fadd", "fsub", "fmax", "fmin", "fmaximum", "fminimum"];
 const I32: Type = Type::of("i32");
 
 fn is_sum(op: &str) -> bool {
@@ -65,11 +54,7 @@ impl Function<'_, '_> {
             "fmax" | "fmin" | "fmaximum" | "fminimum" => "extreme".into(),
             _ => self.pick(&["first", "first", "second"]).into(),
         };
-        Cells {
-            ty,
-            count: self.pick(&[1, 4, 4, 4, 64]),
-            purpose,
-        }
+        Cells { ty, count: self.pick(&[1, 4, 4, 4, 64]), purpose }
     }
 
     fn operand(&mut self, ty: Type, op: &str) -> String {
@@ -79,11 +64,7 @@ impl Function<'_, '_> {
             _ => self.varying(),
         };
         if !ty.is_float() {
-            return if word.starts_with('%') {
-                self.integer(ty, &word)
-            } else {
-                word
-            };
+            return if word.starts_with('%') { self.integer(ty, &word) } else { word };
         }
         if is_sum(op) && ty.bits() / ty.count == 16 && !self.profile.rounded_sums {
             return self.short_sum_operand(ty, &word);
@@ -94,21 +75,13 @@ impl Function<'_, '_> {
         }
         if is_sum(op) && self.profile.rounded_sums {
             let large = value!(self, "sitofp i32 {word} to {ty}");
-            return value!(
-                self,
-                "fdiv {ty} {}, 3.0",
-                if ty.bits() > 16 { large } else { small }
-            );
+            return value!(self, "fdiv {ty} {}, 3.0", if ty.bits() > 16 { large } else { small });
         }
         if is_sum(op) || op == "xchg" || self.profile.portable || !self.chance(3) {
             return small;
         }
-        let special = self.pick(&[
-            "0x7FF8000000000000",
-            "0x7FF0000000000000",
-            "0xFFF0000000000000",
-            "-0.0",
-        ]);
+        let special =
+            self.pick(&["0x7FF8000000000000", "0x7FF0000000000000", "0xFFF0000000000000", "-0.0"]);
         let condition = self.condition();
         value!(self, "select i1 {condition}, {ty} {special}, {ty} {small}")
     }
@@ -139,11 +112,7 @@ impl Function<'_, '_> {
 
     fn hints(&mut self, pointer: &Pointer) -> String {
         let mut hints = String::new();
-        for hint in [
-            "no.fine.grained.memory",
-            "no.remote.memory",
-            "ignore.denormal.mode",
-        ] {
+        for hint in ["no.fine.grained.memory", "no.remote.memory", "ignore.denormal.mode"] {
             if self.random.bool() && !self.profile.portable {
                 hints += &format!(", !amdgpu.{hint} !0");
             }
@@ -185,25 +154,14 @@ impl Function<'_, '_> {
     /// Draws tickets from a counter and sums their squares, which no order changes.
     fn tickets(&mut self) {
         let purpose = format!("tickets {}", self.random.u64(..));
-        let counter = Cells {
-            ty: I32,
-            count: self.pick(&[1, 4]),
-            purpose,
-        };
-        let (pointer, step) = (
-            self.cell_pointer(&counter),
-            self.pick(&["1", "3", "%uniform"]),
-        );
+        let counter = Cells { ty: I32, count: self.pick(&[1, 4]), purpose };
+        let (pointer, step) = (self.cell_pointer(&counter), self.pick(&["1", "3", "%uniform"]));
         let ticket = value!(
             self,
             "atomicrmw add {pointer}, i32 {step} syncscope(\"agent\") monotonic, align 4"
         );
         let square = value!(self, "mul i32 {ticket}, {ticket}");
-        let total = self.global_cells(&Cells {
-            ty: I32,
-            count: 1,
-            purpose: "add".into(),
-        });
+        let total = self.global_cells(&Cells { ty: I32, count: 1, purpose: "add".into() });
         value!(
             self,
             "atomicrmw add ptr addrspace(1) {total}, i32 {square} syncscope(\"agent\") monotonic, align 4"
@@ -212,18 +170,8 @@ impl Function<'_, '_> {
 
     /// A loop around a compare-and-swap that does one atomic's work, or something near to it.
     pub(super) fn retry_loop(&mut self) {
-        let ty = self.pick(&[
-            I32,
-            I32,
-            Type::of("i64"),
-            Type::of("float"),
-            Type::of("float"),
-        ]);
-        let op = if ty.is_float() {
-            self.pick(&FLOAT[..6])
-        } else {
-            self.pick(&COMMUTING)
-        };
+        let ty = self.pick(&[I32, I32, Type::of("i64"), Type::of("float"), Type::of("float")]);
+        let op = if ty.is_float() { self.pick(&FLOAT[..6]) } else { self.pick(&COMMUTING) };
         let cells = self.cells_for(ty, op);
         let (pointer, operand) = (self.cell_pointer(&cells), self.operand(ty, op));
         let (word, align) = (format!("i{}", ty.bits()), ty.bytes());
@@ -242,10 +190,9 @@ impl Function<'_, '_> {
         emit!(self, "br label {top}");
         self.start_block(&top);
         match first {
-            Some(first) => emit!(
-                self,
-                "{seen} = phi {word} [ {first}, {entry} ], [ {found}, {latch} ]"
-            ),
+            Some(first) => {
+                emit!(self, "{seen} = phi {word} [ {first}, {entry} ], [ {found}, {latch} ]")
+            }
             None => emit!(self, "{seen} = {read}"),
         }
         let current = if ty.is_float() {
@@ -265,10 +212,7 @@ impl Function<'_, '_> {
             emit!(self, "br label {latch}");
         }
         self.start_block(&latch);
-        let (weak, order) = (
-            self.pick(&["", "", "", "weak "]),
-            self.synchronization(&pointer),
-        );
+        let (weak, order) = (self.pick(&["", "", "", "weak "]), self.synchronization(&pointer));
         let pair = value!(
             self,
             "cmpxchg {weak}{pointer}, {word} {seen}, {word} {new} {order} monotonic, align {align}"
@@ -293,11 +237,7 @@ impl Function<'_, '_> {
     fn combine(&mut self, ty: Type, op: &str, current: &str, operand: &str) -> String {
         let twist = !self.profile.order_independent && self.chance(5);
         let swap = self.random.bool() && (twist || !matches!(op, "sub" | "fsub"));
-        let (a, b) = if swap {
-            (operand, current)
-        } else {
-            (current, operand)
-        };
+        let (a, b) = if swap { (operand, current) } else { (current, operand) };
         let name = ty.to_string();
         let (intrinsic, compare) = match op {
             "max" => ("smax", "icmp sgt"),
@@ -321,10 +261,8 @@ impl Function<'_, '_> {
                 &[(&name, a), (&name, b)],
             );
         }
-        let (wins, loser) = (
-            value!(self, "{compare} {ty} {a}, {b}"),
-            if twist { "zeroinitializer" } else { b },
-        );
+        let (wins, loser) =
+            (value!(self, "{compare} {ty} {a}, {b}"), if twist { "zeroinitializer" } else { b });
         value!(self, "select i1 {wins}, {ty} {a}, {ty} {loser}")
     }
 
@@ -334,18 +272,12 @@ impl Function<'_, '_> {
             &["i32", "i32", "i64", "i8", "i16"][..if self.profile.portable { 3 } else { 5 }],
         ));
         let cells = self.cells_for(ty, "xchg");
-        let (pointer, operand, align) = (
-            self.cell_pointer(&cells),
-            self.operand(ty, "xchg"),
-            ty.bytes(),
-        );
+        let (pointer, operand, align) =
+            (self.cell_pointer(&cells), self.operand(ty, "xchg"), ty.bytes());
         let relaxed = "syncscope(\"agent\") monotonic";
         match self.random.u8(..5) {
             0 => emit!(self, "fence syncscope(\"agent\") acq_rel"),
-            1 => emit!(
-                self,
-                "store atomic {ty} {operand}, {pointer} {relaxed}, align {align}"
-            ),
+            1 => emit!(self, "store atomic {ty} {operand}, {pointer} {relaxed}, align {align}"),
             kind => {
                 let mut seen = value!(self, "load atomic {ty}, {pointer} {relaxed}, align {align}");
                 if kind > 2 {
@@ -374,11 +306,8 @@ impl Function<'_, '_> {
         // One more than there are cells: the descriptor's bounds drop that access.
         let index = self.cell_index(cells.count + 1);
         let structured = self.random.bool();
-        let (stride, records) = if structured {
-            ("4", cells.count)
-        } else {
-            ("0", 4 * cells.count)
-        };
+        let (stride, records) =
+            if structured { ("4", cells.count) } else { ("0", 4 * cells.count) };
         let arguments = [
             ("ptr addrspace(1)", &*base),
             ("i16", stride),
@@ -387,22 +316,13 @@ impl Function<'_, '_> {
         ];
         let mut resource = (
             "ptr addrspace(8)",
-            self.intrinsic(
-                "ptr addrspace(8)",
-                "amdgcn.make.buffer.rsrc.p8.p1",
-                &arguments,
-            ),
+            self.intrinsic("ptr addrspace(8)", "amdgcn.make.buffer.rsrc.p8.p1", &arguments),
         );
         let mut form = "ptr.";
         if self.random.bool() {
             let bits = value!(self, "ptrtoint ptr addrspace(8) {} to i128", resource.1);
-            (form, resource) = (
-                "",
-                (
-                    "<4 x i32>",
-                    value!(self, "bitcast i128 {bits} to <4 x i32>"),
-                ),
-            );
+            (form, resource) =
+                ("", ("<4 x i32>", value!(self, "bitcast i128 {bits} to <4 x i32>")));
         }
         let offset = value!(self, "shl i32 {index}, 2");
         let mut arguments = vec![

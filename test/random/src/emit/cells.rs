@@ -47,37 +47,20 @@ pub(super) struct Storage {
 
 impl Storage {
     pub fn global_words(&self) -> Vec<u32> {
-        let words = self
-            .global
-            .as_chunks()
-            .0
-            .iter()
-            .map(|&word| u32::from_le_bytes(word));
+        let words = self.global.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
         words.chain([0]).collect()
     }
 
     pub fn dynamic_bytes(&self) -> u32 {
         let dynamic = self.lds.iter().find(|variable| variable.dynamic);
-        dynamic.map_or(0, |variable| {
-            variable.cells.count * variable.cells.ty.bytes()
-        })
+        dynamic.map_or(0, |variable| variable.cells.count * variable.cells.ty.bytes())
     }
 
     pub fn definitions(&self) -> String {
         let mut text = self.other_definitions.clone();
-        for LdsVariable {
-            name,
-            cells: Cells { ty, count, .. },
-            align,
-            dynamic,
-            ..
-        } in &self.lds
-        {
+        for LdsVariable { name, cells: Cells { ty, count, .. }, align, dynamic, .. } in &self.lds {
             _ = if *dynamic {
-                writeln!(
-                    text,
-                    "@{name} = external addrspace(3) global [0 x {ty}], align {align}"
-                )
+                writeln!(text, "@{name} = external addrspace(3) global [0 x {ty}], align {align}")
             } else {
                 writeln!(
                     text,
@@ -100,9 +83,7 @@ impl Storage {
     /// The functions that fill a variable.
     pub fn fillers(&self) -> Vec<String> {
         let behind_calls = self.lds.iter().filter(|variable| variable.behind_calls);
-        behind_calls
-            .map(|variable| format!("@fill_{}", variable.name))
-            .collect()
+        behind_calls.map(|variable| format!("@fill_{}", variable.name)).collect()
     }
 }
 
@@ -122,11 +103,7 @@ impl Function<'_, '_> {
     /// The offset of the array in `%cells`.
     pub(super) fn global_offset(&mut self, cells: &Cells) -> usize {
         let mut random = cells.random(self.module.kernel.seed);
-        let Storage {
-            global,
-            global_offsets,
-            ..
-        } = &mut self.module.storage;
+        let Storage { global, global_offsets, .. } = &mut self.module.storage;
         *global_offsets.entry(cells.clone()).or_insert_with(|| {
             let start = global.len();
             while global.len()
@@ -140,10 +117,7 @@ impl Function<'_, '_> {
 
     pub(super) fn global_cells(&mut self, cells: &Cells) -> String {
         let offset = self.global_offset(cells);
-        value!(
-            self,
-            "getelementptr inbounds i8, ptr addrspace(1) %cells, i64 {offset}"
-        )
+        value!(self, "getelementptr inbounds i8, ptr addrspace(1) %cells, i64 {offset}")
     }
 
     pub(super) fn lds_cells(&mut self, cells: &Cells, least_align: u32) -> String {
@@ -183,10 +157,7 @@ impl Function<'_, '_> {
             }
         }
 
-        let (body, end) = (
-            std::mem::replace(&mut self.text, before),
-            self.state.clone(),
-        );
+        let (body, end) = (std::mem::replace(&mut self.text, before), self.state.clone());
         self.state.block = last_block;
         for variable in &variables {
             if variable.behind_calls {
@@ -223,28 +194,18 @@ impl Function<'_, '_> {
         variable: &LdsVariable,
         visit: fn(&mut Self, Type, &str, &str) -> Option<String>,
     ) {
-        let LdsVariable {
-            name,
-            cells: Cells { ty, count, .. },
-            ..
-        } = variable;
+        let LdsVariable { name, cells: Cells { ty, count, .. }, .. } = variable;
         let [top, body, end, index, next, sum, new_sum] =
             ["sweep", "cell", "swept", "i", "i", "sum", "sum"].map(|stem| self.name(stem));
         let entry = self.state.block.clone();
         emit!(self, "br label {top}");
         self.start_block(&top);
-        emit!(
-            self,
-            "{index} = phi i32 [ %item, {entry} ], [ {next}, {body} ]"
-        );
+        emit!(self, "{index} = phi i32 [ %item, {entry} ], [ {next}, {body} ]");
         let sum_position = self.text.len();
         let more = value!(self, "icmp ult i32 {index}, {count}");
         emit!(self, "br i1 {more}, label {body}, label {end}");
         self.start_block(&body);
-        let address = value!(
-            self,
-            "getelementptr {ty}, ptr addrspace(3) @{name}, i32 {index}"
-        );
+        let address = value!(self, "getelementptr {ty}, ptr addrspace(3) @{name}, i32 {index}");
         let word = visit(self, *ty, &address, &index);
         if let Some(word) = &word {
             let scaled = value!(self, "mul i32 {sum}, 33");
@@ -254,11 +215,7 @@ impl Function<'_, '_> {
                 &format!("  {sum} = phi i32 [ 0, {entry} ], [ {new_sum}, {body} ]\n"),
             );
         }
-        emit!(
-            self,
-            "{next} = add i32 {index}, {}",
-            self.module.kernel.group_items()
-        );
+        emit!(self, "{next} = add i32 {index}, {}", self.module.kernel.group_items());
         emit!(self, "br label {top}");
         self.start_block(&end);
         if word.is_some() {
@@ -268,25 +225,14 @@ impl Function<'_, '_> {
 
     fn fill_cell(&mut self, ty: Type, address: &str, index: &str) -> Option<String> {
         let word = value!(self, "mul i32 {index}, 461845907");
-        let initial = if ty.is_float() {
-            self.small_float(ty, &word)
-        } else {
-            self.integer(ty, &word)
-        };
-        emit!(
-            self,
-            "store {ty} {initial}, ptr addrspace(3) {address}, align {}",
-            ty.bytes()
-        );
+        let initial =
+            if ty.is_float() { self.small_float(ty, &word) } else { self.integer(ty, &word) };
+        emit!(self, "store {ty} {initial}, ptr addrspace(3) {address}, align {}", ty.bytes());
         None
     }
 
     fn read_cell(&mut self, ty: Type, address: &str, _index: &str) -> Option<String> {
-        let loaded = value!(
-            self,
-            "load {ty}, ptr addrspace(3) {address}, align {}",
-            ty.bytes()
-        );
+        let loaded = value!(self, "load {ty}, ptr addrspace(3) {address}, align {}", ty.bytes());
         Some(self.fold(ty, &loaded))
     }
 
@@ -300,11 +246,7 @@ impl Function<'_, '_> {
             result = if ty.count == 1 {
                 element
             } else {
-                value!(
-                    self,
-                    "insertelement {ty} {result}, {} {element}, i32 {index}",
-                    ty.scalar
-                )
+                value!(self, "insertelement {ty} {result}, {} {element}, i32 {index}", ty.scalar)
             };
         }
         result

@@ -14,11 +14,7 @@ impl Function<'_, '_> {
         if self.chance(3) {
             return self.guard();
         }
-        let tested = if self.chance(3) {
-            self.uniform()
-        } else {
-            self.varying()
-        };
+        let tested = if self.chance(3) { self.uniform() } else { self.varying() };
         let mask = self.pick(&[1, 2, 3, 5, 8, 12, 33, 48]);
         let masked = value!(self, "and i32 {tested}, {mask}");
         let predicate = self.pick(&["ne", "ne", "eq"]);
@@ -123,11 +119,7 @@ impl Function<'_, '_> {
         emit!(self, "br label {top}");
         let entry = self.state.clone();
         let header = self.open_header(&top, statement);
-        emit!(
-            self,
-            "{counter} = phi i32 [ 0, {} ], [ {next}, {latch} ]",
-            entry.block
-        );
+        emit!(self, "{counter} = phi i32 [ 0, {} ], [ {next}, {latch} ]", entry.block);
         let (mut exits, mut continues) = (Vec::new(), Vec::new());
         if self.chance(4) {
             self.state.variables[statement.target] = counter.clone();
@@ -141,11 +133,8 @@ impl Function<'_, '_> {
         self.statements(&statement.bodies[0]);
         if self.chance(3) {
             let condition = self.condition();
-            let (list, label) = if self.random.bool() {
-                (&mut exits, &end)
-            } else {
-                (&mut continues, &latch)
-            };
+            let (list, label) =
+                if self.random.bool() { (&mut exits, &end) } else { (&mut continues, &latch) };
             list.push(self.branch_away(&condition, label));
         }
         self.statements(&statement.bodies[1]);
@@ -173,23 +162,14 @@ impl Function<'_, '_> {
         emit!(self, "br i1 {condition}, label {first}, label {second}");
         let entry = self.state.clone();
         let header = self.open_header(&first, statement);
-        emit!(
-            self,
-            "{early} = phi i32 [ 0, {} ], [ {next}, {latch} ]",
-            entry.block
-        );
+        emit!(self, "{early} = phi i32 [ 0, {} ], [ {next}, {latch} ]", entry.block);
         self.counters.push(early.clone());
         self.statements(&statement.bodies[0]);
         self.counters.pop();
         emit!(self, "br label {second}");
         let middle = self.state.clone();
         self.join(&second, &[entry.clone(), middle.clone()]);
-        emit!(
-            self,
-            "{late} = phi i32 [ 0, {} ], [ {early}, {} ]",
-            entry.block,
-            middle.block
-        );
+        emit!(self, "{late} = phi i32 [ 0, {} ], [ {early}, {} ]", entry.block, middle.block);
         self.counters.push(late.clone());
         self.statements(&statement.bodies[1]);
         self.counters.pop();
@@ -215,24 +195,17 @@ impl Function<'_, '_> {
         self.start_block(label);
         let changing =
             (0..=HASH).filter(|&variable| variable == HASH || cycle.may_assign(variable));
-        let phis: Vec<_> = changing
-            .map(|variable| (variable, self.name("carried")))
-            .collect();
+        let phis: Vec<_> = changing.map(|variable| (variable, self.name("carried"))).collect();
         for (variable, name) in &phis {
             self.state.variables[*variable] = name.clone();
         }
-        Header {
-            position: self.text.len(),
-            phis,
-        }
+        Header { position: self.text.len(), phis }
     }
 
     fn close_header(&mut self, header: Header, incoming: &[State]) {
         for (variable, name) in header.phis {
-            self.text.insert_str(
-                header.position,
-                &format!("  {name} = {}\n", phi(incoming, variable)),
-            );
+            self.text
+                .insert_str(header.position, &format!("  {name} = {}\n", phi(incoming, variable)));
         }
     }
 

@@ -52,10 +52,7 @@ impl<'a, 'k> Function<'a, 'k> {
             index,
             random: Rng::with_seed(0),
             text: String::new(),
-            state: State {
-                block: "%entry".into(),
-                variables: Default::default(),
-            },
+            state: State { block: "%entry".into(), variables: Default::default() },
             counters: Vec::new(),
             uses_stack: false,
             names: 0,
@@ -68,11 +65,7 @@ impl<'a, 'k> Function<'a, 'k> {
         } else {
             ""
         };
-        _ = writeln!(
-            self.module.text,
-            "define {header} {{\nentry:\n{stack}{}}}\n",
-            self.text
-        );
+        _ = writeln!(self.module.text, "define {header} {{\nentry:\n{stack}{}}}\n", self.text);
     }
 
     pub fn push(&mut self, instruction: &str) {
@@ -99,13 +92,9 @@ impl<'a, 'k> Function<'a, 'k> {
     /// Calls and declares `@llvm.NAME`, given its arguments as `(type, value)`.
     pub fn intrinsic(&mut self, result: &str, name: &str, arguments: &[(&str, &str)]) -> String {
         let types: Vec<_> = arguments.iter().map(|&(ty, _)| ty).collect();
-        self.module
-            .declarations
-            .insert(format!("{result} @llvm.{name}({})", types.join(", ")));
-        let arguments: Vec<_> = arguments
-            .iter()
-            .map(|(ty, value)| format!("{ty} {value}"))
-            .collect();
+        self.module.declarations.insert(format!("{result} @llvm.{name}({})", types.join(", ")));
+        let arguments: Vec<_> =
+            arguments.iter().map(|(ty, value)| format!("{ty} {value}")).collect();
         let call = format!("call {result} @llvm.{name}({})", arguments.join(", "));
         if result == "void" {
             emit!(self, "{call}");
@@ -132,15 +121,8 @@ impl<'a, 'k> Function<'a, 'k> {
         let scrambled = value!(self, "mul i32 {varying}, -1640531535");
         let scrambled = value!(self, "lshr i32 {scrambled}, 11");
         let group = self.id("workgroup", "x");
-        self.state.variables = [
-            "%uniform".into(),
-            first,
-            group,
-            "%item".into(),
-            second,
-            scrambled,
-            "0".into(),
-        ];
+        self.state.variables =
+            ["%uniform".into(), first, group, "%item".into(), second, scrambled, "0".into()];
     }
 
     pub fn input_word(&mut self, index: &str) -> String {
@@ -162,11 +144,7 @@ impl<'a, 'k> Function<'a, 'k> {
     }
 
     pub fn any_value(&mut self) -> String {
-        if self.random.bool() {
-            self.uniform()
-        } else {
-            self.varying()
-        }
+        if self.random.bool() { self.uniform() } else { self.varying() }
     }
 
     /// Makes an `i32` count towards the results.
@@ -188,14 +166,12 @@ impl<'a, 'k> Function<'a, 'k> {
         self.start_block(label);
         for variable in 0..=HASH {
             let first = &incoming[0].variables[variable];
-            self.state.variables[variable] = if incoming
-                .iter()
-                .all(|state| state.variables[variable] == *first)
-            {
-                first.clone()
-            } else {
-                value!(self, "{}", phi(incoming, variable))
-            };
+            self.state.variables[variable] =
+                if incoming.iter().all(|state| state.variables[variable] == *first) {
+                    first.clone()
+                } else {
+                    value!(self, "{}", phi(incoming, variable))
+                };
         }
     }
 

@@ -18,19 +18,11 @@ pub(super) struct Pointer {
 
 impl Pointer {
     fn new(space: u32, name: String) -> Self {
-        Self {
-            space,
-            private: (space == 5).then(|| name.clone()),
-            name,
-        }
+        Self { space, private: (space == 5).then(|| name.clone()), name }
     }
 
     fn ty(&self) -> String {
-        if self.space == 0 {
-            "ptr".into()
-        } else {
-            format!("ptr addrspace({})", self.space)
-        }
+        if self.space == 0 { "ptr".into() } else { format!("ptr addrspace({})", self.space) }
     }
 }
 
@@ -89,24 +81,14 @@ impl Function<'_, '_> {
                 _ => {
                     f.uses_stack = true;
                     let word = f.varying();
-                    let initial = if ty.is_float() {
-                        f.small_float(ty, &word)
-                    } else {
-                        f.integer(ty, &word)
-                    };
+                    let initial =
+                        if ty.is_float() { f.small_float(ty, &word) } else { f.integer(ty, &word) };
                     let slot = value!(f, "getelementptr {ty}, ptr addrspace(5) %stack, i32 1");
-                    emit!(
-                        f,
-                        "store {ty} {initial}, ptr addrspace(5) {slot}, align {}",
-                        ty.bytes()
-                    );
+                    emit!(f, "store {ty} {initial}, ptr addrspace(5) {slot}, align {}", ty.bytes());
                     return slot;
                 }
             };
-            value!(
-                f,
-                "getelementptr inbounds {ty}, ptr addrspace({space}) {base}, i32 {index}"
-            )
+            value!(f, "getelementptr inbounds {ty}, ptr addrspace({space}) {base}, i32 {index}")
         })
     }
 
@@ -136,23 +118,13 @@ impl Function<'_, '_> {
     }
 
     fn cast(&mut self, pointer: &Pointer, space: u32) -> Pointer {
-        let cast = Pointer {
-            space,
-            ..pointer.clone()
-        };
-        Pointer {
-            name: value!(self, "addrspacecast {pointer} to {}", cast.ty()),
-            ..cast
-        }
+        let cast = Pointer { space, ..pointer.clone() };
+        Pointer { name: value!(self, "addrspacecast {pointer} to {}", cast.ty()), ..cast }
     }
 
     pub(super) fn observe_private(&mut self, ty: Type, pointer: &Pointer) {
         if let Some(slot) = &pointer.private {
-            let contents = value!(
-                self,
-                "load {ty}, ptr addrspace(5) {slot}, align {}",
-                ty.bytes()
-            );
+            let contents = value!(self, "load {ty}, ptr addrspace(5) {slot}, align {}", ty.bytes());
             self.observe_value(ty, &contents);
         }
     }
@@ -163,26 +135,14 @@ impl Function<'_, '_> {
             1 => "%own".into(),
             3 => {
                 let count = f.module.kernel.group_items() * OWN_BYTES / 8;
-                let base = f.lds_cells(
-                    &Cells {
-                        ty: Type::of("i64"),
-                        count,
-                        purpose: "own".into(),
-                    },
-                    16,
-                );
-                value!(
-                    f,
-                    "getelementptr [{OWN_BYTES} x i8], ptr addrspace(3) {base}, i32 %item"
-                )
+                let base =
+                    f.lds_cells(&Cells { ty: Type::of("i64"), count, purpose: "own".into() }, 16);
+                value!(f, "getelementptr [{OWN_BYTES} x i8], ptr addrspace(3) {base}, i32 %item")
             }
             _ => {
                 f.uses_stack = true;
                 let words = value!(f, "load <12 x i32>, ptr addrspace(1) %in, align 16");
-                emit!(
-                    f,
-                    "store <12 x i32> {words}, ptr addrspace(5) %stack, align 16"
-                );
+                emit!(f, "store <12 x i32> {words}, ptr addrspace(5) %stack, align 16");
                 "%stack".into()
             }
         })
@@ -190,11 +150,8 @@ impl Function<'_, '_> {
 
     /// A pointer some way into 16-aligned bytes, and an alignment that it has.
     fn somewhere_in(&mut self, bytes: Pointer, ty: Type) -> (Pointer, u32) {
-        let align = if self.profile.portable {
-            ty.bytes()
-        } else {
-            self.pick(&[1, 2, 4, 4, 8, 16])
-        };
+        let align =
+            if self.profile.portable { ty.bytes() } else { self.pick(&[1, 2, 4, 4, 8, 16]) };
         let offset = align * self.random.u32(..=(OWN_BYTES - ty.bytes()) / align);
         (
             Pointer {
@@ -216,20 +173,13 @@ impl Function<'_, '_> {
     /// Loads a value of any shape and alignment, and stores it in the work-item's own bytes.
     pub(super) fn copy(&mut self) {
         let ty = self.copied_type();
-        let source = if self.random.bool() {
-            self.own_bytes()
-        } else {
-            self.input_row(1)
-        };
+        let source = if self.random.bool() { self.own_bytes() } else { self.input_row(1) };
         let (from, from_align) = self.somewhere_in(source, ty);
         let volatile = if self.chance(10) { "volatile " } else { "" };
         let loaded = value!(self, "load {volatile}{ty}, {from}, align {from_align}");
         let own = self.own_bytes();
         let (to, to_align) = self.somewhere_in(own, ty);
-        emit!(
-            self,
-            "store {volatile}{ty} {loaded}, {to}, align {to_align}"
-        );
+        emit!(self, "store {volatile}{ty} {loaded}, {to}, align {to_align}");
         if let Some(slot) = &to.private {
             let contents = value!(self, "load <6 x i64>, ptr addrspace(5) {slot}, align 16");
             self.observe_value(Type::vector(6, "i64"), &contents);
@@ -252,23 +202,13 @@ impl Function<'_, '_> {
 
     /// A load of memory that is known not to change, which may be widened if it is narrow.
     pub(super) fn constant_load(&mut self, target: usize) {
-        let ty = if self.chance(4) {
-            self.copied_type()
-        } else {
-            Type::of(self.pick(&["i8", "i16"]))
-        };
-        let space = if self.profile.portable {
-            1
-        } else {
-            self.pick(&[1, 4, 4])
-        };
+        let ty =
+            if self.chance(4) { self.copied_type() } else { Type::of(self.pick(&["i8", "i16"])) };
+        let space = if self.profile.portable { 1 } else { self.pick(&[1, 4, 4]) };
         let row = self.input_row(space);
         let (from, align) = self.somewhere_in(row, ty);
-        let invariant = if space == 1 && !self.profile.portable {
-            ", !invariant.load !0"
-        } else {
-            ""
-        };
+        let invariant =
+            if space == 1 && !self.profile.portable { ", !invariant.load !0" } else { "" };
         let loaded = value!(self, "load {ty}, {from}, align {align}{invariant}");
         self.state.variables[target] = self.fold(ty, &loaded);
         self.observe(&self.state.variables[target].clone());
@@ -313,27 +253,15 @@ impl Function<'_, '_> {
     /// Passes a value to another work-item through LDS, between barriers.
     pub(super) fn exchange(&mut self) {
         let items = self.module.kernel.group_items();
-        let base = self.lds_cells(
-            &Cells {
-                ty: Type::of("i32"),
-                count: items,
-                purpose: "exchange".into(),
-            },
-            4,
-        );
+        let base = self
+            .lds_cells(&Cells { ty: Type::of("i32"), count: items, purpose: "exchange".into() }, 4);
         let (sent, distance) = (self.varying(), self.random.u32(..100));
-        let mine = value!(
-            self,
-            "getelementptr i32, ptr addrspace(3) {base}, i32 %item"
-        );
+        let mine = value!(self, "getelementptr i32, ptr addrspace(3) {base}, i32 %item");
         emit!(self, "store i32 {sent}, ptr addrspace(3) {mine}, align 4");
         self.barrier();
         let other = value!(self, "add i32 %item, {distance}");
         let other = value!(self, "urem i32 {other}, {items}");
-        let theirs = value!(
-            self,
-            "getelementptr i32, ptr addrspace(3) {base}, i32 {other}"
-        );
+        let theirs = value!(self, "getelementptr i32, ptr addrspace(3) {base}, i32 {other}");
         let received = value!(self, "load i32, ptr addrspace(3) {theirs}, align 4");
         self.observe(&received);
         self.barrier();

@@ -52,11 +52,7 @@ impl fmt::Display for Type {
 impl Function<'_, '_> {
     /// A value of a variable's own kind, so that the uniform ones stay so.
     fn operand_for(&mut self, target: usize) -> String {
-        if target < UNIFORM_VARIABLES {
-            self.uniform()
-        } else {
-            self.any_value()
-        }
+        if target < UNIFORM_VARIABLES { self.uniform() } else { self.any_value() }
     }
 
     pub(super) fn arithmetic(&mut self, target: usize) {
@@ -65,10 +61,8 @@ impl Function<'_, '_> {
             0 => self.random.i32(-4..40).to_string(),
             1 => self.input_word(&a),
             2 => {
-                let (distance, op) = (
-                    value!(self, "and i32 {b}, 15"),
-                    self.pick(&["shl", "lshr", "ashr"]),
-                );
+                let (distance, op) =
+                    (value!(self, "and i32 {b}, 15"), self.pick(&["shl", "lshr", "ashr"]));
                 value!(self, "{op} i32 {a}, {distance}")
             }
             3 => {
@@ -139,10 +133,8 @@ impl Function<'_, '_> {
         if ty.count > 1 && self.profile.portable {
             return (0..ty.count).fold("0".into(), |sum, index| {
                 let element = value!(self, "extractelement {ty} {source}, i32 {index}");
-                let (word, scaled) = (
-                    self.fold(Type::of(ty.scalar), &element),
-                    value!(self, "mul i32 {sum}, 33"),
-                );
+                let (word, scaled) =
+                    (self.fold(Type::of(ty.scalar), &element), value!(self, "mul i32 {sum}, 33"));
                 value!(self, "add i32 {scaled}, {word}")
             });
         }
@@ -174,9 +166,7 @@ impl Function<'_, '_> {
     /// Uses a kernel parameter of some type, and gives that type and an argument for it.
     pub(super) fn extra_parameter(&mut self, name: &str) -> (String, String) {
         let bits = self.random.u64(..);
-        let hex: String = (0..16)
-            .map(|_| format!("{:02x}", self.random.u8(..)))
-            .collect();
+        let hex: String = (0..16).map(|_| format!("{:02x}", self.random.u8(..))).collect();
         let (ty, spec) = match self.random.u8(..if self.profile.portable { 4 } else { 9 }) {
             0 => (Type::of("i8"), format!("u8:{}", bits as u8)),
             1 => (Type::of("i16"), format!("u16:{}", bits as u16)),

@@ -1,0 +1,318 @@
+//! Loads, stores and atomics.
+
+use smallvec::SmallVec;
+
+use super::compute::require_known;
+use super::{Culprit, Device, Lanes, Registers, Trap};
+use crate::abi::{LDS_APERTURE, OUTSIDE_BUFFER, PRIVATE_APERTURE};
+use crate::arithmetic::{FloatOp, ScalarOp, Word};
+use crate::fault::FaultKind;
+use crate::memory::{Bytes, Region, Segment};
+use crate::program::{Access, Action, Pointer, Reg, Space};
+
+/// The most bytes of private memory that a lane can have.
+const MAX_PRIVATE: u64 = 1 << 20;
+/// The unused bytes between stack slots, so that running past one is noticed.
+const SLOT_GAP: u64 = 256;
+
+/// All memory, as one wave at one instruction sees it.
+pub(crate) struct Memories<'a> {
+    pub(super) device: &'a mut Device,
+    pub(super) lds: &'a mut Segment,
+    pub(super) private: &'a mut Segment,
+    pub(super) helpers: Lanes,
+    pub(super) wave_size: u32,
+    pub(super) culprit: Culprit,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Intent {
+    Read,
+    Write,
+    Update,
+}
+
+/// The bytes that one lane accesses.
+enum Place<'a> {
+    Memory {
+        region: &'a mut Region,
+        offset: usize,
+        log: Log<'a>,
+    },
+    /// Reads give this, and writes are dropped.
+    Nowhere(Word),
+}
+
+/// What a write reports to.
+struct Log<'a> {
+    changes: &'a mut u64,
+    undefined_stores: &'a mut std::collections::BTreeMap<(usize, usize), Culprit>,
+    culprit: Culprit,
+}
+
+impl Place<'_> {
+    #[inline]
+    fn read(&self, at: usize, width: u8) -> Word {
+        match self {
+            Self::Memory { region, offset, .. } => region.bytes.read(offset + at, width),
+            Self::Nowhere(word) => *word,
+        }
+    }
+
+    #[inline]
+    fn write(&mut self, at: usize, width: u8, word: Word) {
+        let Self::Memory { region, offset, log } = self else { return };
+        let start = *offset + at;
+        *log.changes += u64::from(region.bytes.write(start, width, word));
+        if let (Some(output), None) = (region.output, word.known()) {
+            for byte in start..start + usize::from(width.div_ceil(8)) {
+                log.undefined_stores.insert((output, byte), log.culprit);
+            }
+        }
+    }
+}
+
+impl Memories<'_> {
+    /// Carries out an instruction that accesses memory.
+    pub(super) fn execute(
+        &mut self,
+        regs: Registers,
+        lanes: Lanes,
+        action: &Action,
+    ) -> Result<(), Trap> {
+        match *action {
+            Action::Alloca { result, count, size, align } => {
+                require_known(regs, lanes, count, "the size of an alloca")?;
+                let count = lanes.into_iter().map(|lane| regs.at(count).bits(lane)).max();
+                let size = size.saturating_mul(count.unwrap_or(0));
+                let base = self.allocate(size, align).map_err(|kind| (lanes.lowest(), kind))?;
+                regs.define(result, lanes, |_| Word::new(base));
+                Ok(())
+            }
+            Action::Load(ref access) => {
+                self.each(regs, lanes, access, Intent::Read, |place, lane| {
+                    for field in &access.fields {
+                        regs.at(field.reg).set(lane, place.read(field.offset, field.width));
+                    }
+                })
+            }
+            Action::Store(ref access) => {
+                self.each(regs, lanes, access, Intent::Write, |place, lane| {
+                    store(regs, access, place, lane)
+                })
+            }
+            Action::Update { ref access, op, ref old } => self.update(regs, lanes, access, op, old),
+            Action::CompareSwap { ref access, ref expected, ref old, success } => {
+                self.compare_swap(regs, lanes, access, [expected, old], success)
+            }
+            Action::CopyBytes { to, from, length } => {
+                require_known(regs, lanes, from.address, "an address")?;
+                self.write_bytes(regs, lanes, to, length, |memories, lane, length| {
+                    let address = regs.at(from.address).bits(lane);
+                    let source = memories.place(from.space, address, length, lane, Intent::Read)?;
+                    Ok((0..length as usize).map(|at| source.read(at, 8)).collect())
+                })
+            }
+            Action::FillBytes { to, byte, length } => {
+                self.write_bytes(regs, lanes, to, length, |_, lane, length| {
+                    Ok(vec![regs.at(byte).get(lane); length as usize])
+                })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Reads up to 64 bits for one lane.
+    pub fn read(
+        &mut self,
+        space: Space,
+        address: u64,
+        width: u8,
+        lane: u32,
+    ) -> Result<Word, FaultKind> {
+        Ok(self.place(space, address, width.div_ceil(8).into(), lane, Intent::Read)?.read(0, width))
+    }
+
+    /// Writes up to 64 bits for one lane.
+    pub fn write(
+        &mut self,
+        space: Space,
+        address: u64,
+        width: u8,
+        lane: u32,
+        word: Word,
+    ) -> Result<(), FaultKind> {
+        self.place(space, address, width.div_ceil(8).into(), lane, Intent::Write)?
+            .write(0, width, word);
+        Ok(())
+    }
+
+    fn allocate(&mut self, size: u64, align: u64) -> Result<u64, FaultKind> {
+        let free = self.private.regions.last().map_or(0, Region::end) + SLOT_GAP;
+        let base = free.next_multiple_of(align.max(16));
+        if base.saturating_add(size) > MAX_PRIVATE {
+            return Err(FaultKind::OutOfBounds(format!(
+                "a lane needs more than {MAX_PRIVATE} bytes of stack"
+            )));
+        }
+        let slot = Region::new("a stack slot", base, Bytes::undefined(size as usize));
+        self.private.regions.push(slot.for_each_lane(self.wave_size));
+        Ok(base)
+    }
+
+    fn update(
+        &mut self,
+        regs: Registers,
+        lanes: Lanes,
+        access: &Access,
+        op: Option<ScalarOp>,
+        old: &[Reg],
+    ) -> Result<(), Trap> {
+        self.device.counters.atomic_lane_ops += (lanes - self.helpers).len();
+        self.device.summed_floats |=
+            matches!(op, Some(ScalarOp::Float(FloatOp::Add | FloatOp::Sub, _)));
+        self.each(regs, lanes, access, Intent::Update, |place, lane| {
+            for (field, &old) in access.fields.iter().zip(old) {
+                let (before, value) =
+                    (place.read(field.offset, field.width), regs.at(field.reg).get(lane));
+                let after = op.map_or(value, |op| op.apply([before, value, Word::ZERO]));
+                place.write(field.offset, field.width, after);
+                regs.at(old).set(lane, before);
+            }
+        })
+    }
+
+    fn compare_swap(
+        &mut self,
+        regs: Registers,
+        lanes: Lanes,
+        access: &Access,
+        [expected, old]: [&[Reg]; 2],
+        success: Reg,
+    ) -> Result<(), Trap> {
+        self.each(regs, lanes, access, Intent::Update, |place, lane| {
+            let mut equal = Some(true);
+            for ((field, &expected), &old) in access.fields.iter().zip(expected).zip(old) {
+                let before = place.read(field.offset, field.width);
+                regs.at(old).set(lane, before);
+                let same = before.equals(regs.at(expected).get(lane), field.width);
+                equal = equal.zip(same).map(|(so_far, same)| so_far && same);
+            }
+            regs.at(success).set(lane, equal.map(u64::from).into());
+            match equal {
+                Some(true) => store(regs, access, place, lane),
+                Some(false) => {}
+                None => access
+                    .fields
+                    .iter()
+                    .for_each(|field| place.write(field.offset, field.width, Word::POISON)),
+            }
+        })?;
+        let live = lanes - self.helpers;
+        let failed = live.matching(|lane| regs.at(success).get(lane) == Word::ZERO);
+        self.device.counters.atomic_lane_ops += live.len();
+        self.device.counters.cas_failures += failed.len();
+        Ok(())
+    }
+
+    fn write_bytes(
+        &mut self,
+        regs: Registers,
+        lanes: Lanes,
+        to: Pointer,
+        length: Reg,
+        mut contents: impl FnMut(&mut Self, u32, u64) -> Result<Vec<Word>, FaultKind>,
+    ) -> Result<(), Trap> {
+        require_known(regs, lanes, length, "a length")?;
+        let lanes = lanes.matching(|lane| regs.at(length).bits(lane) != 0);
+        require_known(regs, lanes, to.address, "an address")?;
+        for lane in lanes {
+            let (address, length) = (regs.at(to.address).bits(lane), regs.at(length).bits(lane));
+            let trap = |kind| (lane, kind);
+            // A wild length must fault before that much is gathered.
+            self.place(to.space, address, length, lane, Intent::Write).map_err(trap)?;
+            let bytes = contents(self, lane, length).map_err(trap)?;
+            let mut place =
+                self.place(to.space, address, length, lane, Intent::Write).map_err(trap)?;
+            bytes.into_iter().enumerate().for_each(|(at, byte)| place.write(at, 8, byte));
+        }
+        Ok(())
+    }
+
+    /// Visits the place of each lane: from the lowest up, or for a seeded atomic in any order.
+    #[inline]
+    fn each(
+        &mut self,
+        regs: Registers,
+        lanes: Lanes,
+        access: &Access,
+        intent: Intent,
+        mut visit: impl FnMut(&mut Place, u32),
+    ) -> Result<(), Trap> {
+        let Access { pointer, size, atomic, .. } = *access;
+        require_known(regs, lanes, pointer.address, "an address")?;
+        let mut order: SmallVec<[u32; 64]> = lanes.into_iter().collect();
+        if let (true, Some(random)) = (atomic, &mut self.device.random) {
+            random.shuffle(&mut order);
+        }
+        let align = if atomic { access.align.max(size.next_power_of_two()) } else { access.align };
+        for lane in order {
+            let address = regs.at(pointer.address).bits(lane);
+            let mut place = self
+                .place(pointer.space, address, size, lane, intent)
+                .map_err(|kind| (lane, kind))?;
+            if address & (align - 1) != 0 {
+                return Err((lane, FaultKind::Misaligned { address, align, atomic }));
+            }
+            if let Place::Memory { region, .. } = &mut place {
+                region.accessed_as = region.accessed_as.or(access.element);
+            }
+            visit(&mut place, lane);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn place(
+        &mut self,
+        space: Space,
+        address: u64,
+        size: u64,
+        lane: u32,
+        intent: Intent,
+    ) -> Result<Place<'_>, FaultKind> {
+        let (space, address) = match (space, address >> 32 << 32) {
+            (Space::Flat, LDS_APERTURE) => (Space::Lds, address - LDS_APERTURE),
+            (Space::Flat, PRIVATE_APERTURE) => (Space::Private, address - PRIVATE_APERTURE),
+            (_, OUTSIDE_BUFFER) => return Ok(Place::Nowhere(Word::ZERO)),
+            _ => (space, address),
+        };
+        if intent != Intent::Read && space != Space::Private && self.helpers.contains(lane) {
+            return Ok(Place::Nowhere(Word::POISON));
+        }
+        let Device { global, changes, undefined_stores, .. } = &mut *self.device;
+        let (segment, memory) = match space {
+            Space::Flat | Space::Global => (global, "global memory"),
+            Space::Lds => (&mut *self.lds, "LDS"),
+            Space::Private => (&mut *self.private, "private memory"),
+        };
+        let Some(index) = segment.find(address, size, intent != Intent::Write) else {
+            return Err(segment.out_of_bounds(memory, address, size));
+        };
+        let region = &mut segment.regions[index];
+        if intent != Intent::Read && !region.writable {
+            return Err(FaultKind::ReadOnly(region.name.to_string()));
+        }
+        let copy = if space == Space::Private { lane as usize * region.lane_stride() } else { 0 };
+        let offset = copy + (address - region.base) as usize;
+        let log = Log { changes, undefined_stores, culprit: Culprit { lane, ..self.culprit } };
+        Ok(Place::Memory { region, offset, log })
+    }
+}
+
+#[inline]
+fn store(regs: Registers, access: &Access, place: &mut Place, lane: u32) {
+    for field in &access.fields {
+        place.write(field.offset, field.width, regs.at(field.reg).get(lane));
+    }
+}

@@ -1,0 +1,136 @@
+//! Instructions that only compute.
+
+use super::{Lanes, Registers, Trap, Turn, wave_ops};
+use crate::abi::{self, DescriptorLayout};
+use crate::arithmetic::{WideOp, Word, low_bits};
+use crate::fault::FaultKind;
+use crate::program::{BitField, Computation, Id, Reg};
+
+/// What `freeze` makes of undefined bits: any value will do, and this one hides few mistakes.
+const FROZEN: u64 = 0xa5a5_a5a5_a5a5_a5a5;
+
+impl Turn<'_> {
+    pub(super) fn compute(&self, regs: Registers, lanes: Lanes, result: Reg, what: &Computation) {
+        match *what {
+            Computation::Scalar(op, operands) => {
+                let operands @ [a, b, c] = operands.map(|reg| regs.at(reg));
+                if operands.iter().all(|operand| operand.unknown_in(lanes).is_empty()) {
+                    let value = |lane| op.evaluate(a.bits(lane), b.bits(lane), c.bits(lane));
+                    regs.at(result).set_known(lanes, value);
+                } else {
+                    regs.define(result, lanes, |lane| {
+                        op.apply([a.get(lane), b.get(lane), c.get(lane)])
+                    });
+                }
+            }
+            Computation::Select { condition, if_true, if_false } => {
+                let [condition, a, b] = [condition, if_true, if_false].map(|reg| regs.at(reg));
+                regs.define(result, lanes, |lane| {
+                    select(condition.get(lane), a.get(lane), b.get(lane))
+                });
+            }
+            Computation::Freeze { value, width } => regs.define(result, lanes, |lane| {
+                let word = regs.at(value).get(lane);
+                Word::new(word.bits | word.unknown_bits() & FROZEN & low_bits(width))
+            }),
+            Computation::Bits(ref fields) => regs.define(result, lanes, |lane| {
+                BitField::gather(
+                    fields.iter().map(|field| (field, regs.at(field.source).get(lane))),
+                )
+            }),
+            Computation::Id(id) => regs.at(result).set_known(lanes, |lane| self.id(id, lane)),
+            Computation::BufferAddress { descriptor, index, offset, size } => {
+                let layout = DescriptorLayout::of(&self.setup.target);
+                regs.at(result).set_known(lanes, |lane| {
+                    let known = |reg| regs.at(reg).get(lane).known();
+                    let descriptor =
+                        u128::from(known(descriptor[1])?) << 64 | u128::from(known(descriptor[0])?);
+                    let index = index.map_or(Some(None), |index| known(index).map(Some))?;
+                    Some(layout.address(descriptor, index, known(offset)?, size))
+                });
+            }
+            Computation::Wave(op, operands) => {
+                let operands = operands.map(|reg| regs.at(reg));
+                wave_ops::execute(
+                    op,
+                    self.setup.target.wave_size(),
+                    lanes,
+                    operands,
+                    regs.at(result),
+                );
+            }
+        }
+    }
+
+    fn id(&self, id: Id, lane: u32) -> Option<u64> {
+        let grid = self.setup.grid;
+        Some(match id {
+            Id::WorkItem(_) if !self.wave.launched.contains(lane) => return None,
+            Id::WorkItem(axis) => {
+                abi::coordinates(self.work_item(lane).into(), grid.group_size)[axis].into()
+            }
+            Id::Workgroup(axis) => abi::coordinates(self.group, grid.groups)[axis].into(),
+            Id::Lane => lane.into(),
+            Id::Wave => self.wave.number.into(),
+            Id::Live => (!self.setup.helpers.contains(lane)).into(),
+        })
+    }
+
+    /// The number in its workgroup of a lane's work-item.
+    pub(super) fn work_item(&self, lane: u32) -> u32 {
+        self.wave.number * self.setup.target.wave_size() + lane
+    }
+}
+
+fn select(condition: Word, a: Word, b: Word) -> Word {
+    match condition.known() {
+        Some(0) => b,
+        Some(_) => a,
+        None if condition.poison || a.poison || b.poison => Word::POISON,
+        None => Word::partial(a.bits, a.undefined | b.undefined | a.bits ^ b.bits),
+    }
+}
+
+pub(super) fn wide(
+    regs: Registers,
+    lanes: Lanes,
+    (op, width): (WideOp, u32),
+    operands: &[Vec<Reg>; 2],
+    results: &[Reg],
+) {
+    for lane in lanes {
+        let read = |words: &Vec<Reg>| words.iter().map(|&reg| regs.at(reg).get(lane)).collect();
+        let [a, b]: [Vec<Word>; 2] = operands.each_ref().map(read);
+        for (&result, word) in results.iter().zip(op.apply(width, &a, &b)) {
+            regs.at(result).set(lane, word);
+        }
+    }
+}
+
+/// Faults in the lowest of `offenders`, if there is one.
+pub(super) fn forbid(offenders: Lanes, kind: impl FnOnce() -> FaultKind) -> Result<(), Trap> {
+    if offenders.is_empty() { Ok(()) } else { Err((offenders.lowest(), kind())) }
+}
+
+/// Faults unless every lane has a value in `reg`, which serves as `purpose`.
+pub(super) fn require_known(
+    regs: Registers,
+    lanes: Lanes,
+    reg: Reg,
+    purpose: &str,
+) -> Result<(), Trap> {
+    forbid(regs.at(reg).unknown_in(lanes), || FaultKind::Poison(purpose.into()))
+}
+
+/// Lanes without a value may be taken to agree with the others.
+pub(super) fn require_uniform(
+    regs: Registers,
+    lanes: Lanes,
+    reg: Reg,
+    operand: usize,
+) -> Result<(), Trap> {
+    let value = regs.at(reg);
+    let known = lanes - value.unknown_in(lanes);
+    let differing = known.matching(|lane| value.bits(lane) != value.bits(known.lowest()));
+    forbid(differing, || FaultKind::NotUniform(operand))
+}

@@ -1,0 +1,228 @@
+//! Blocks, phis and terminators.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use wavefold_dialects::prelude::*;
+use wavefold_dialects::{edges, switch_cases};
+
+use super::Translator;
+use super::emitter::Supported;
+use super::shape::{Part, words};
+use crate::fault::FaultKind;
+use crate::program::{self, Action, Block, Edge, Exit, Order, Reg, Site, Stop, enable_all_lanes};
+
+impl Translator<'_> {
+    pub(super) fn function(&mut self, function: Function) -> Result<program::Function, String> {
+        let ctx = self.ctx;
+        let symbol = self.module.symbol(&function.identifier(ctx));
+        let name = symbol.map(|symbol| symbol.name.to_string()).unwrap_or_default();
+        let sources = function.blocks(ctx);
+        if sources.is_empty() {
+            return Ok(program::Function { name, ..Default::default() });
+        }
+        let high_bits = function.attribute(ctx, "amdgpu-32bit-address-high-bits");
+        self.casts.constant32_high_bits =
+            high_bits.and_then(|text| parse_integer(&text)).unwrap_or(0);
+        self.emitter.register_count = 0;
+        self.emitter.instructions.clear();
+
+        let numbers: FxHashMap<BlockPtr, usize> = sources.iter().copied().zip(0..).collect();
+        let successors = |block: &BlockPtr| {
+            let mut targets: Vec<_> = edges(ctx, block.terminator(ctx))
+                .iter()
+                .map(|edge| numbers[&edge.target])
+                .collect();
+            // A switch tries its cases before its default.
+            if block.terminator(ctx).opcode(ctx) == Opcode::Switch {
+                targets.rotate_left(1);
+            }
+            targets
+        };
+        let order = Order::new(&sources.iter().map(successors).collect::<Vec<_>>());
+        for argument in sources.iter().flat_map(|block| block.arguments(ctx)) {
+            if let Ok(shape) = self.shape(argument.get_type(ctx)) {
+                self.values.insert(argument, self.emitter.fresh_parts(&shape.scalars));
+            }
+        }
+        let parameters = function
+            .parameters(ctx)
+            .into_iter()
+            .filter_map(|parameter| self.values.get(&parameter));
+        let parameters = parameters.flat_map(|parts| words(parts)).collect();
+        self.locate(function.0);
+        if let Err(what) = self.copy_by_value_parameters(function) {
+            self.emitter.fault(FaultKind::Unsupported(what));
+        }
+
+        // In this order each value is defined before it is used. Blocks that it lacks never run.
+        let unreached = || Block {
+            instructions: Vec::new(),
+            exit: Exit::Return(Vec::new()),
+            exit_site: Site::default(),
+            cost: 0,
+        };
+        let mut blocks: Vec<Block> = sources.iter().map(|_| unreached()).collect();
+        for stop in &order.stops {
+            if let Stop::Block(index) = *stop {
+                blocks[index] = self.block(sources[index], &numbers);
+            }
+        }
+        enable_all_lanes(&mut blocks);
+        Ok(program::Function {
+            name,
+            parameters,
+            register_count: self.emitter.register_count as usize,
+            blocks,
+            order,
+        })
+    }
+
+    fn copy_by_value_parameters(&mut self, function: Function) -> Supported<()> {
+        let signature = function.signature(self.ctx);
+        for (index, parameter) in function.parameters(self.ctx).into_iter().enumerate() {
+            let Some(ty) = signature.param(index).type_of("byval") else { continue };
+            let (size, align) = self.size_and_align(ty)?;
+            let original = self.part(parameter)?;
+            let (copy, count, length) = (
+                self.emitter.fresh(original.scalar),
+                self.emitter.constant(1),
+                self.emitter.constant(size),
+            );
+            let align = signature.param(index).number("align").unwrap_or(align);
+            self.emitter.push(Action::Alloca { result: copy.reg(), count, size, align });
+            let (to, from) = (
+                self.emitter.pointer(&copy, size, self.casts)?,
+                self.emitter.pointer(&original, size, self.casts)?,
+            );
+            self.emitter.push(Action::CopyBytes { to, from, length });
+            self.values.insert(parameter, vec![copy]);
+        }
+        Ok(())
+    }
+
+    fn block(&mut self, block: BlockPtr, numbers: &FxHashMap<BlockPtr, usize>) -> Block {
+        let (ctx, terminator) = (self.ctx, block.terminator(self.ctx));
+        let mut cost = 1;
+        for op in block.ops(ctx).into_iter().filter(|&op| op != terminator) {
+            let opcode = op.opcode(ctx);
+            if matches!(opcode, Opcode::DebugRecord | Opcode::Metadata) {
+                continue;
+            }
+            self.locate(op);
+            let is_constant = opcode.is_literal()
+                || opcode == Opcode::Aggregate
+                || op.flags(ctx).contains(Flags::CONSTANT_EXPR);
+            cost += u64::from(!is_constant);
+            if let Err(what) = self.op(op, opcode) {
+                // A constant is no instruction, and may stand far from the lanes that need it.
+                if is_constant {
+                    self.unsupported_constants.insert(op.result(ctx), what);
+                } else {
+                    self.emitter.fault(FaultKind::Unsupported(what));
+                }
+            }
+        }
+        self.locate(terminator);
+        let exit = self
+            .exit(terminator, numbers)
+            .unwrap_or_else(|what| Exit::Fault(FaultKind::Unsupported(what)));
+        Block {
+            instructions: std::mem::take(&mut self.emitter.instructions),
+            exit,
+            exit_site: self.emitter.site,
+            cost,
+        }
+    }
+
+    /// Makes `op` the source of the next instructions, and checks the operands said to be uniform.
+    fn locate(&mut self, op: OpPtr) {
+        self.emitter.site = Site(self.sites.len() as u32);
+        self.sites.push(op.location(self.ctx));
+        let Some(is_uniform) = self.uniform_uses else { return };
+        for (operand, value) in op
+            .operands(self.ctx)
+            .into_iter()
+            .enumerate()
+            .filter(|&(index, _)| is_uniform(op, index))
+        {
+            for value in words(self.values.get(&value).map_or(&[], Vec::as_slice)) {
+                if matches!(value, Reg::Local(_)) {
+                    self.emitter.push(Action::RequireUniform { value, operand });
+                }
+            }
+        }
+    }
+
+    fn exit(&mut self, op: OpPtr, numbers: &FxHashMap<BlockPtr, usize>) -> Supported<Exit> {
+        let (ctx, operands) = (self.ctx, op.operands(self.ctx));
+        let mut ways = Vec::new();
+        for edge in edges(ctx, op) {
+            let copies = self.copies(&edge.target.arguments(ctx), &operands[edge.operands])?;
+            ways.push(Edge { target: numbers[&edge.target], copies });
+        }
+        let (selector, cases) = match op.opcode(ctx) {
+            Opcode::Br => (None, Vec::new()),
+            Opcode::CondBr => (Some(self.part(operands[0])?.reg()), vec![1]),
+            Opcode::Switch => {
+                let selector = self.part(operands[0])?;
+                let all = crate::arithmetic::low_bits(selector.narrow_width()?);
+                ways.rotate_left(1);
+                (
+                    Some(selector.reg()),
+                    switch_cases(ctx, op).iter().map(|case| case.to_u64() & all).collect(),
+                )
+            }
+            Opcode::Return => return Ok(Exit::Return(words(&self.all_parts(&operands)?.concat()))),
+            Opcode::Unreachable => {
+                return Ok(Exit::Fault(FaultKind::UndefinedBehavior(
+                    "`unreachable` is reached".into(),
+                )));
+            }
+            _ => return Err(self.op_name(op)),
+        };
+        Ok(Exit::Branch { selector, cases, edges: ways })
+    }
+
+    /// Phis change all at once, so a source that is also a target is first set aside.
+    fn copies(&mut self, phis: &[Value], values: &[Value]) -> Supported<Vec<(Reg, Reg)>> {
+        let (targets, sources) =
+            (words(&self.all_parts(phis)?.concat()), words(&self.all_parts(values)?.concat()));
+        let overwritten: FxHashSet<Reg> = targets.iter().copied().collect();
+        let (mut set_aside, mut copies) = (Vec::new(), Vec::new());
+        for (to, mut from) in targets.into_iter().zip(sources).filter(|(to, from)| to != from) {
+            if overwritten.contains(&from) {
+                let spare = self.emitter.register();
+                set_aside.push((spare, std::mem::replace(&mut from, spare)));
+            }
+            copies.push((to, from));
+        }
+        set_aside.append(&mut copies);
+        Ok(set_aside)
+    }
+
+    pub(super) fn parts(&mut self, value: Value) -> Supported<Vec<Part>> {
+        if let Some(parts) = self.values.get(&value) {
+            return Ok(parts.clone());
+        }
+        if let Some(what) = self.unsupported_constants.get(&value) {
+            return Err(what.clone());
+        }
+        // Its op has faulted, so no lane gets here.
+        let shape = self.shape(value.get_type(self.ctx))?;
+        Ok(shape.scalars.iter().map(|&scalar| self.emitter.poison(scalar)).collect())
+    }
+
+    pub(super) fn part(&mut self, value: Value) -> Supported<Part> {
+        self.parts(value)?.pop().ok_or_else(|| "an operand that is no scalar".into())
+    }
+
+    pub(super) fn all_parts(&mut self, values: &[Value]) -> Supported<Vec<Vec<Part>>> {
+        values.iter().map(|&value| self.parts(value)).collect()
+    }
+}
+
+fn parse_integer(text: &str) -> Option<u64> {
+    text.strip_prefix("0x")
+        .map_or(text.parse(), |digits| u32::from_str_radix(digits, 16))
+        .ok()
+        .map(u64::from)
+}

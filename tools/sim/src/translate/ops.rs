@@ -1,0 +1,367 @@
+//! LLVM's instructions.
+
+use pliron::operation::Operation;
+use wavefold_dialects::prelude::*;
+use wavefold_dialects::{Gep, amdgpu};
+
+use super::Translator;
+use super::access::Manner;
+use super::emitter::Supported;
+use super::shape::{Part, Scalar, Shape};
+use crate::arithmetic::{FloatOp, IntOp, Promises, Relations, ScalarOp};
+use crate::fault::FaultKind;
+use crate::program::{Action, Computation};
+
+fn int_op(opcode: Opcode) -> Option<IntOp> {
+    Some(match opcode {
+        Opcode::Add => IntOp::Add,
+        Opcode::Sub => IntOp::Sub,
+        Opcode::Mul => IntOp::Mul,
+        Opcode::UDiv => IntOp::UDiv,
+        Opcode::SDiv => IntOp::SDiv,
+        Opcode::URem => IntOp::URem,
+        Opcode::SRem => IntOp::SRem,
+        Opcode::Shl => IntOp::Shl,
+        Opcode::LShr => IntOp::LShr,
+        Opcode::AShr => IntOp::AShr,
+        Opcode::And => IntOp::And,
+        Opcode::Or => IntOp::Or,
+        Opcode::Xor => IntOp::Xor,
+        _ => return None,
+    })
+}
+
+fn float_op(opcode: Opcode) -> Option<FloatOp> {
+    Some(match opcode {
+        Opcode::FAdd => FloatOp::Add,
+        Opcode::FSub => FloatOp::Sub,
+        Opcode::FMul => FloatOp::Mul,
+        Opcode::FDiv => FloatOp::Div,
+        Opcode::FRem => FloatOp::Rem,
+        _ => return None,
+    })
+}
+
+/// The relations for which the predicate holds, and whether it is signed.
+fn int_relations(predicate: ICmp) -> (Relations, bool) {
+    let relations = match predicate {
+        ICmp::EQ => Relations::EQUAL,
+        ICmp::NE => Relations::DIFFERENT,
+        ICmp::SLT | ICmp::ULT => Relations::LESS,
+        ICmp::SLE | ICmp::ULE => Relations::AT_MOST,
+        ICmp::SGT | ICmp::UGT => Relations::GREATER,
+        ICmp::SGE | ICmp::UGE => Relations::AT_LEAST,
+    };
+    (relations, matches!(predicate, ICmp::SLT | ICmp::SLE | ICmp::SGT | ICmp::SGE))
+}
+
+fn float_relations(predicate: FCmp) -> Relations {
+    match predicate {
+        FCmp::False => Relations(0),
+        FCmp::OEQ => Relations::EQUAL,
+        FCmp::OGT => Relations::GREATER,
+        FCmp::OGE => Relations::AT_LEAST,
+        FCmp::OLT => Relations::LESS,
+        FCmp::OLE => Relations::AT_MOST,
+        FCmp::ONE => Relations::DIFFERENT,
+        FCmp::ORD => Relations::ORDERED,
+        FCmp::UNO => Relations::UNORDERED,
+        FCmp::UEQ => Relations::EQUAL.or_unordered(),
+        FCmp::UGT => Relations::GREATER.or_unordered(),
+        FCmp::UGE => Relations::AT_LEAST.or_unordered(),
+        FCmp::ULT => Relations::LESS.or_unordered(),
+        FCmp::ULE => Relations::AT_MOST.or_unordered(),
+        FCmp::UNE => Relations::DIFFERENT.or_unordered(),
+        FCmp::True => Relations::ORDERED.or_unordered(),
+    }
+}
+
+/// An element of a vector operand, or a scalar operand that stands for all elements.
+fn element(parts: &[Part], index: usize) -> &Part {
+    &parts[index.min(parts.len() - 1)]
+}
+
+impl Translator<'_> {
+    /// Emits the instructions of an op that is no terminator, and records its results.
+    pub(super) fn op(&mut self, op: OpPtr, opcode: Opcode) -> Supported<()> {
+        let ctx = self.ctx;
+        let results: Vec<Value> = op.deref(ctx).results().collect();
+        let operands = self.all_parts(&op.operands(ctx))?;
+        let shape = match results.first() {
+            Some(result) => self.shape(result.get_type(ctx))?,
+            None => Default::default(),
+        };
+        let mut parts = match opcode {
+            _ if opcode.is_literal() => {
+                let constant =
+                    Constant::of_op(ctx, op, opcode).ok_or("a constant of another dialect")?;
+                self.constant(op.result_type(ctx), &constant)?
+            }
+            _ if opcode.is_atomic() => {
+                self.atomic(Atomic::of(ctx, op).ok_or_else(|| self.op_name(op))?)?
+            }
+            Opcode::Call => {
+                self.call(Call::of(ctx, op).ok_or_else(|| self.op_name(op))?, &shape)?
+            }
+            Opcode::Other => self.foreign(op, operands)?,
+            _ => self.instruction(op, opcode, &operands, &shape)?,
+        };
+        for result in results.into_iter().rev() {
+            let count = self.shape(result.get_type(ctx))?.scalars.len();
+            let start = parts
+                .len()
+                .checked_sub(count)
+                .ok_or_else(|| format!("{} with these types", self.op_name(op)))?;
+            self.values.insert(result, parts.split_off(start));
+        }
+        Ok(())
+    }
+
+    pub(super) fn op_name(&self, op: OpPtr) -> String {
+        Operation::get_opid(op, self.ctx).to_string()
+    }
+
+    fn instruction(
+        &mut self,
+        op: OpPtr,
+        opcode: Opcode,
+        operands: &[Vec<Part>],
+        shape: &Shape,
+    ) -> Supported<Vec<Part>> {
+        let ctx = self.ctx;
+        Ok(match (opcode, operands) {
+            (Opcode::Aggregate, _) => operands.concat(),
+            (Opcode::Fence, _) => Vec::new(),
+            (Opcode::Bitcast, [value]) => self.emitter.bitcast(value, &shape.scalars),
+            (Opcode::ExtractValue, [aggregate]) => aggregate
+                [self.member_range(op.operand(ctx, 0).get_type(ctx), &op.value_indices(ctx))?]
+            .to_vec(),
+            (Opcode::InsertValue, [aggregate, member]) => {
+                let range = self.member_range(op.result_type(ctx), &op.value_indices(ctx))?;
+                [&aggregate[..range.start], member, &aggregate[range.end..]].concat()
+            }
+            (Opcode::ExtractElement, [vector, index]) => {
+                vec![self.extract_element(vector, &index[0])]
+            }
+            (Opcode::InsertElement, [vector, value, index]) => {
+                self.insert_element(vector, &value[0], &index[0])
+            }
+            (Opcode::ShuffleVector, _) => {
+                let (both, poison) = (operands.concat(), self.emitter.poison(shape.scalars[0]));
+                op.shuffle_mask(ctx)
+                    .into_iter()
+                    .map(|index| both.get(index as usize).unwrap_or(&poison).clone())
+                    .collect()
+            }
+            (Opcode::Gep, [base, ..]) => self.gep(Gep(op), base, shape)?,
+            (Opcode::Alloca, [count]) => {
+                let (size, align) = self.size_and_align(op.allocated_type(ctx))?;
+                let (slot, align) = (
+                    self.emitter.fresh(shape.scalars[0]),
+                    op.alignment(ctx).map_or(align, u64::from),
+                );
+                self.emitter.push(Action::Alloca {
+                    result: slot.reg(),
+                    count: count[0].reg(),
+                    size,
+                    align,
+                });
+                vec![slot]
+            }
+            (Opcode::Load, [pointer]) => {
+                let (pointer, manner) = (
+                    self.emitter.pointer(&pointer[0], shape.size, self.casts)?,
+                    self.manner(op, op.result_type(ctx))?,
+                );
+                self.emitter.load(pointer, shape, manner)
+            }
+            (Opcode::Store, [value, pointer]) => {
+                let ty = op.operand(ctx, 0).get_type(ctx);
+                let (shape, manner) = (self.shape(ty)?, self.manner(op, ty)?);
+                let pointer = self.emitter.pointer(&pointer[0], shape.size, self.casts)?;
+                self.emitter.store(pointer, &shape, manner, value);
+                Vec::new()
+            }
+            _ if opcode.is_pure()
+                && !matches!(opcode, Opcode::IsSpace | Opcode::Aperture | Opcode::LdsAddress) =>
+            {
+                let elements = shape.scalars.iter().enumerate().map(|(index, &result)| {
+                    let operands: Vec<_> =
+                        operands.iter().map(|parts| element(parts, index)).collect();
+                    self.elementwise(op, opcode, &operands, result)
+                });
+                elements.collect::<Supported<_>>()?
+            }
+            _ => self.gpu_op(op, opcode, operands, shape)?,
+        })
+    }
+
+    fn elementwise(
+        &mut self,
+        op: OpPtr,
+        opcode: Opcode,
+        operands: &[&Part],
+        result: Scalar,
+    ) -> Supported<Part> {
+        let (ctx, flags, e) = (self.ctx, op.flags(self.ctx), &mut self.emitter);
+        if let (Some(int), [a, b]) = (int_op(opcode), operands) {
+            if matches!(int, IntOp::UDiv | IntOp::SDiv | IntOp::URem | IntOp::SRem)
+                && e.known(b.reg()).is_none_or(|bits| bits == 0)
+            {
+                let zero = e.integer(b.scalar, 0);
+                let nonzero = e.compare(Relations::DIFFERENT, false, b, &zero);
+                e.push(Action::Require(
+                    nonzero.reg(),
+                    FaultKind::UndefinedBehavior("division by zero or by poison".into()),
+                ));
+            }
+            let promises = Promises {
+                no_signed_wrap: flags.contains(Flags::NSW),
+                no_unsigned_wrap: flags.contains(Flags::NUW),
+                no_lost_bits: flags.intersects(Flags::EXACT | Flags::DISJOINT),
+            };
+            return e.integer_op(int, promises, a, b);
+        }
+        let regs: Vec<_> = operands.iter().map(|part| part.reg()).collect();
+        let target = Part::new(result, regs[0]);
+        let scalar_op = match (opcode, operands, float_op(opcode)) {
+            (_, [a, _], Some(float)) => ScalarOp::Float(float, a.format()?),
+            (Opcode::FCmp, [a, _], _) => {
+                ScalarOp::FloatCompare(float_relations(op.fcmp_predicate(ctx)), a.format()?)
+            }
+            (Opcode::FPExt | Opcode::FPTrunc, [a], _) => {
+                ScalarOp::FloatToFloat { from: a.format()?, to: target.format()? }
+            }
+            (Opcode::UIToFP | Opcode::SIToFP, [a], _) => ScalarOp::IntToFloat {
+                from: a.narrow_width()?,
+                signed: opcode == Opcode::SIToFP,
+                to: target.format()?,
+            },
+            (Opcode::FPToUI | Opcode::FPToSI, [a], _) => ScalarOp::FloatToInt {
+                from: a.format()?,
+                to: target.narrow_width()?,
+                signed: opcode == Opcode::FPToSI,
+                saturate: false,
+            },
+            (Opcode::FNeg, [a], _) => {
+                return Ok(Part::new(
+                    result,
+                    e.int_with(IntOp::Xor, 64, a.reg(), a.format()?.sign_bit()),
+                ));
+            }
+            (Opcode::ICmp, [a, b], _) => {
+                let (holds, signed) = int_relations(op.icmp_predicate(ctx));
+                return Ok(e.compare(holds, signed, a, b));
+            }
+            (Opcode::Select, [condition, a, b], _) => return Ok(e.select(condition.reg(), a, b)),
+            (Opcode::Freeze, [a], _) => {
+                return Ok(e.each_word(a, |e, index, width| {
+                    e.compute(Computation::Freeze { value: a.words[index], width })
+                }));
+            }
+            (Opcode::AddrSpaceCast, [a], _) => {
+                return e.cast_space(
+                    a,
+                    result,
+                    op.try_props(ctx) == Some(amdgpu::Cast::NonNull),
+                    self.casts,
+                );
+            }
+            (_, [a], _) if opcode.is_cast() => {
+                return Ok(e.resize(a, result, opcode == Opcode::SExt));
+            }
+            _ => return Err(self.op_name(op)),
+        };
+        Ok(Part::new(result, e.scalar(scalar_op, &regs)))
+    }
+
+    fn extract_element(&mut self, vector: &[Part], index: &Part) -> Part {
+        let e = &mut self.emitter;
+        let outside = e.poison(vector[0].scalar);
+        if let Some(index) = e.known(index.reg()) {
+            return vector.get(index as usize).cloned().unwrap_or(outside);
+        }
+        (0..).zip(vector).fold(outside, |others, (position, element)| {
+            let chosen = e.equals(index.reg(), position);
+            e.select(chosen, element, &others)
+        })
+    }
+
+    fn insert_element(&mut self, vector: &[Part], value: &Part, index: &Part) -> Vec<Part> {
+        let e = &mut self.emitter;
+        let (index, length) = (
+            Part::new(Scalar::Int(64), index.reg()),
+            e.integer(Scalar::Int(64), vector.len() as i64),
+        );
+        let inside = e.compare(Relations::LESS, false, &index, &length);
+        let elements = (0..).zip(vector).map(|(position, element)| {
+            let chosen = e.equals(index.reg(), position);
+            let updated = e.select(chosen, value, element);
+            e.only_if(inside.reg(), &updated)
+        });
+        elements.collect()
+    }
+
+    fn gep(&mut self, gep: Gep, base: &[Part], shape: &Shape) -> Supported<Vec<Part>> {
+        const BYTES: Scalar = Scalar::Int(64);
+        let offset = gep
+            .offset(self.ctx, &self.module.layout)
+            .ok_or("a getelementptr over a type with no size")?;
+        let indices =
+            self.all_parts(&offset.scaled.iter().map(|&(index, _)| index).collect::<Vec<_>>())?;
+        let e = &mut self.emitter;
+        let elements = (0..shape.scalars.len()).map(|position| {
+            let mut terms =
+                Vec::from_iter((offset.constant != 0).then(|| e.integer(BYTES, offset.constant)));
+            for (index, &(_, stride)) in indices.iter().zip(&offset.scaled) {
+                let index = e.resize(element(index, position), BYTES, true);
+                terms.push(if stride == 1 {
+                    index
+                } else {
+                    Part::new(BYTES, e.int_with(IntOp::Mul, 64, index.reg(), stride))
+                });
+            }
+            terms.iter().fold(element(base, position).clone(), |pointer, term| {
+                e.offset_pointer(&pointer, term)
+            })
+        });
+        Ok(elements.collect())
+    }
+
+    fn manner(&self, op: OpPtr, ty: TypeHandle) -> Supported<Manner> {
+        let align = match op.alignment(self.ctx) {
+            Some(align) => align.into(),
+            None => self.size_and_align(ty)?.1,
+        };
+        Ok(Manner { align, atomic: false, volatile: op.flags(self.ctx).contains(Flags::VOLATILE) })
+    }
+
+    fn atomic(&mut self, atomic: Atomic) -> Supported<Vec<Part>> {
+        let (ctx, access) = (self.ctx, atomic.access(self.ctx));
+        let (shape, address) =
+            (self.shape(atomic.value_type(ctx))?, self.part(atomic.pointer(ctx))?);
+        let pointer = self.emitter.pointer(&address, shape.size, self.casts)?;
+        let manner = Manner {
+            align: access.align.unwrap_or(1).into(),
+            atomic: true,
+            volatile: access.volatile,
+        };
+        if atomic.opcode == Opcode::AtomicLoad {
+            return Ok(self.emitter.load(pointer, &shape, manner));
+        }
+        let value = self.parts(atomic.value(ctx))?;
+        match (atomic.opcode, access.kind) {
+            (Opcode::AtomicRmw, Some(kind)) => {
+                self.emitter.update(pointer, &shape, manner, kind, &value)
+            }
+            (Opcode::AtomicCmpxchg, _) => {
+                let expected = self.parts(atomic.expected(ctx))?;
+                Ok(self.emitter.compare_swap(pointer, &shape, manner, &expected, &value))
+            }
+            _ => {
+                self.emitter.store(pointer, &shape, manner, &value);
+                Ok(Vec::new())
+            }
+        }
+    }
+}
