@@ -41,7 +41,16 @@ impl Cycles {
         let mut this = Self {
             cycles: Vec::new(),
             innermost: vec![None; count],
-            order: vec![None; nesting.sizes.iter().zip(&nesting.headers).filter(|pair| pair.1.is_none()).map(|pair| pair.0).sum()],
+            order: vec![
+                None;
+                nesting
+                    .sizes
+                    .iter()
+                    .zip(&nesting.headers)
+                    .filter(|pair| pair.1.is_none())
+                    .map(|pair| pair.0)
+                    .sum()
+            ],
             places: vec![None; count],
         };
         // The next free place at the top level, then in each cycle.
@@ -158,7 +167,8 @@ impl Search {
                 stack.push((to, successors[to].iter().rev()));
                 continue;
             }
-            let ancestor = stack[stack.partition_point(|open| numbers[open.0] <= numbers[to]) - 1].0;
+            let ancestor =
+                stack[stack.partition_point(|open| numbers[open.0] <= numbers[to]) - 1].0;
             match ancestor == to {
                 true => search.latches[to].push(from),
                 false => search.edges_below[ancestor].push((from, to)),
@@ -180,7 +190,11 @@ struct Nesting {
 impl Nesting {
     fn new(search: &Search) -> Self {
         let count = search.latches.len();
-        let mut this = Self { headers: vec![None; count], sizes: vec![0; count], reducible: vec![true; count] };
+        let mut this = Self {
+            headers: vec![None; count],
+            sizes: vec![0; count],
+            reducible: vec![true; count],
+        };
         let mut collapsed_into: Vec<_> = (0..count).collect();
         // An edge joins `sources` only at its ends' common ancestor, so it is walked once. Those
         // that have not joined by the time of a header come from outside its cycle.

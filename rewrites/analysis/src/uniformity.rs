@@ -44,7 +44,9 @@ impl Uniformity {
         let items = Items::new(ctx, cfg, &sources);
         let divergence = match sources.has_one_lane() {
             true => Divergence::none(&cycles, &items),
-            false => Divergence::solve(cfg, &cycles, &items, Dependences::new(ctx, cfg, &cycles, &items)),
+            false => {
+                Divergence::solve(cfg, &cycles, &items, Dependences::new(ctx, cfg, &cycles, &items))
+            }
         };
         let mut left_apart: Vec<Option<CycleId>> = Vec::new();
         for cycle in cycles.iter() {
@@ -69,9 +71,12 @@ impl Uniformity {
         let mixes_iterations = |cycle: CycleId| {
             let Some(user_block) = user_block else { return true };
             self.divergence.cycles[cycle.0] && user_block != origin.block
-                || self.left_apart[cycle.0].is_some_and(|left| !self.cycles.contains(left, user_block))
+                || self.left_apart[cycle.0]
+                    .is_some_and(|left| !self.cycles.contains(left, user_block))
         };
-        origin.constant || !self.divergence.items[item] && !self.cycles.innermost(origin.block).is_some_and(mixes_iterations)
+        origin.constant
+            || !self.divergence.items[item]
+                && !self.cycles.innermost(origin.block).is_some_and(mixes_iterations)
     }
 
     /// Whether all lanes leave the block with this number by the same edge.

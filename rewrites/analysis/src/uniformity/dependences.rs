@@ -42,12 +42,14 @@ impl Items {
         for (number, block) in cfg.blocks.iter().enumerate() {
             let first = items.origins.len();
             for (index, argument) in block.deref(ctx).arguments().enumerate() {
-                let lanes = if number == 0 { sources.parameter(index) } else { Lanes::FollowOperands };
+                let lanes =
+                    if number == 0 { sources.parameter(index) } else { Lanes::FollowOperands };
                 items.add(argument, Origin { lanes, ..follower(number) });
             }
             for op in block.deref(ctx).iter(ctx) {
                 let opcode = op.opcode(ctx);
-                let fixed = opcode.is_pure() && op.deref(ctx).operands().all(|operand| items.is_constant(operand));
+                let fixed = opcode.is_pure()
+                    && op.deref(ctx).operands().all(|operand| items.is_constant(operand));
                 for (index, result) in op.deref(ctx).results().enumerate() {
                     let lanes = sources.result(ctx, op, opcode, index);
                     let constant = fixed && lanes != Lanes::Divergent;
@@ -86,12 +88,14 @@ impl Dependences {
             merged: vec![Default::default(); node_count(cycles)],
             escapes: Vec::new(),
         };
-        let mut walk = Walk { ctx, cfg, cycles, items, dependences, arrivals: FxHashMap::default() };
+        let mut walk =
+            Walk { ctx, cfg, cycles, items, dependences, arrivals: FxHashMap::default() };
         for (number, block) in cfg.blocks.iter().enumerate() {
             for op in block.deref(ctx).iter(ctx) {
                 let op = op.deref(ctx);
                 for result in op.results().map(|result| items.numbers[&result]) {
-                    op.operands().for_each(|operand| walk.add_use(operand, result, cycles.place(number)));
+                    op.operands()
+                        .for_each(|operand| walk.add_use(operand, result, cycles.place(number)));
                 }
             }
             walk.add_branch(number, block.terminator(ctx));
@@ -135,7 +139,9 @@ impl Walk<'_> {
             let node = cycles.place(from).map(|_| arrival(cycles, from, to));
             let passed = &operands[edge.operands];
             let first = *first_edges.entry(to).or_insert(passed);
-            for ((&value, &first), argument) in passed.iter().zip(first).zip(self.items.in_block[to].clone()) {
+            for ((&value, &first), argument) in
+                passed.iter().zip(first).zip(self.items.in_block[to].clone())
+            {
                 self.add_use(value, argument, node.map(|node| node / 2));
                 // Two edges to one block are one path, but may still pass different values.
                 if !self.is_same(value, first) {

@@ -23,7 +23,9 @@ impl<T: Copy> Escapes<T> {
         let leaves = uses.len().next_power_of_two();
         let mut latest = vec![0; 2 * leaves];
         latest[leaves..].iter_mut().zip(&uses).for_each(|(leaf, escape)| *leaf = escape.user);
-        (1..leaves).rev().for_each(|node| latest[node] = latest[2 * node].max(latest[2 * node + 1]));
+        (1..leaves)
+            .rev()
+            .for_each(|node| latest[node] = latest[2 * node].max(latest[2 * node + 1]));
         Self { uses, latest }
     }
 
@@ -34,9 +36,19 @@ impl<T: Copy> Escapes<T> {
         taken
     }
 
-    fn take_below(&mut self, node: usize, leaves: Range<usize>, cycle: &Range<usize>, taken: &mut Vec<T>) {
-        let ends_before = self.uses.get(leaves.end - 1).is_some_and(|last| last.definition < cycle.start);
-        if self.latest[node] < cycle.end || ends_before || self.uses[leaves.start].definition >= cycle.end {
+    fn take_below(
+        &mut self,
+        node: usize,
+        leaves: Range<usize>,
+        cycle: &Range<usize>,
+        taken: &mut Vec<T>,
+    ) {
+        let ends_before =
+            self.uses.get(leaves.end - 1).is_some_and(|last| last.definition < cycle.start);
+        if self.latest[node] < cycle.end
+            || ends_before
+            || self.uses[leaves.start].definition >= cycle.end
+        {
             return;
         }
         if leaves.len() == 1 {

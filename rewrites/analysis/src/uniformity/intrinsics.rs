@@ -35,10 +35,18 @@ fn is_among(name: &str, stems: &[&str]) -> bool {
 /// An intrinsic of a GPU that is not listed counts as divergent, so a new one is safe.
 pub(super) fn of_intrinsic(name: &str) -> Lanes {
     let Some(name) = name.strip_prefix("llvm.amdgcn.") else {
-        let per_lane = ["llvm.nvvm", "llvm.r600", "llvm.read_register", "llvm.read_volatile_register", "llvm.spv"];
+        let per_lane = [
+            "llvm.nvvm",
+            "llvm.r600",
+            "llvm.read_register",
+            "llvm.read_volatile_register",
+            "llvm.spv",
+        ];
         return if is_among(name, &per_lane) { Lanes::Divergent } else { Lanes::FollowOperands };
     };
-    let name = ["raw.", "struct.", "ptr."].iter().fold(name, |name, form| name.strip_prefix(form).unwrap_or(name));
+    let name = ["raw.", "struct.", "ptr."]
+        .iter()
+        .fold(name, |name, form| name.strip_prefix(form).unwrap_or(name));
     if is_among(name, UNIFORM) {
         Lanes::Uniform
     } else if is_among(name, LANE_WISE) {
@@ -63,6 +71,9 @@ pub(super) fn scalar_outputs(constraints: &str) -> impl Iterator<Item = bool> {
     let outputs = constraints.split(',').filter_map(|constraint| constraint.strip_prefix('='));
     outputs.filter(|output| !output.starts_with('*')).map(|output| {
         let output = output.trim_start_matches('&');
-        output == "s" || ["{s", "{vcc", "{exec", "{m0", "{ttmp"].iter().any(|register| output.starts_with(register))
+        output == "s"
+            || ["{s", "{vcc", "{exec", "{m0", "{ttmp"]
+                .iter()
+                .any(|register| output.starts_with(register))
     })
 }

@@ -160,7 +160,11 @@ impl<'a> Paths<'a> {
 
     /// The outermost of the irreducible cycles, from `innermost` on, that reach `block` without
     /// their header.
-    fn unsettled_around(&mut self, innermost: Option<CycleId>, block: usize) -> Result<Option<CycleId>, OutOfSteps> {
+    fn unsettled_around(
+        &mut self,
+        innermost: Option<CycleId>,
+        block: usize,
+    ) -> Result<Option<CycleId>, OutOfSteps> {
         let (mut outermost, mut next) = (None, innermost);
         while let Some(cycle) = next
             && !self.cycles.is_reducible(cycle)

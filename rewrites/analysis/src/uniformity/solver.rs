@@ -27,7 +27,8 @@ impl Divergence {
     }
 
     pub fn solve(cfg: &Cfg, cycles: &Cycles, items: &Items, dependences: Dependences) -> Self {
-        let sources = items.origins.iter().enumerate().filter(|(_, origin)| origin.lanes == Lanes::Divergent);
+        let sources =
+            items.origins.iter().enumerate().filter(|(_, origin)| origin.lanes == Lanes::Divergent);
         let mut solver = Solver {
             cycles,
             items,
@@ -108,7 +109,9 @@ impl Solver<'_> {
         while let Some(place) = places.next() {
             let Some(block) = self.cycles.order()[place] else { continue };
             let inner = self.cycles.innermost(block).expect("the block is in the cycle");
-            if self.cycles.header(inner) == block && std::mem::replace(&mut self.found.cycles[inner.0], true) {
+            if self.cycles.header(inner) == block
+                && std::mem::replace(&mut self.found.cycles[inner.0], true)
+            {
                 places.start = self.cycles.span(inner).end;
                 continue;
             }

@@ -31,7 +31,8 @@ impl<'a> Sources<'a> {
         let signature = function.signature(ctx);
         // The last workgroup of a grid may then be narrower, which puts several rows in a wave.
         let ragged = signature.attributes.get("uniform-work-group-size") == Some("false");
-        let group = facts.group_size.filter(|[_, y, z]| !facts.spirv && (!ragged || (*y, *z) == (1, 1)));
+        let group =
+            facts.group_size.filter(|[_, y, z]| !facts.spirv && (!ragged || (*y, *z) == (1, 1)));
         Self { facts, signature, group }
     }
 
@@ -58,10 +59,14 @@ impl<'a> Sources<'a> {
             AddrSpaceCast if self.names_own_lane(ctx, op) => Lanes::Divergent,
             LShr | AShr | UDiv | And if self.drops_lane_bits(ctx, op, opcode) => Lanes::Uniform,
             ExtractValue if is_scalar_member(ctx, op) => Lanes::Uniform,
-            Ballot | Vote | LaneCount | ReadLane | ReadFirstLane | KernelId | LdsLookup => Lanes::Uniform,
+            Ballot | Vote | LaneCount | ReadLane | ReadFirstLane | KernelId | LdsLookup => {
+                Lanes::Uniform
+            }
             Reduce => {
                 let cluster = op.props::<Reduction>(ctx).cluster;
-                uniform_if(cluster.is_none_or(|lanes| !self.facts.spirv && lanes >= self.facts.target.wave_size()))
+                uniform_if(cluster.is_none_or(|lanes| {
+                    !self.facts.spirv && lanes >= self.facts.target.wave_size()
+                }))
             }
             Scan => uniform_if(index == 1),
             Alloca | SetInactive | StrictWwm => Lanes::FollowOperands,
@@ -73,10 +78,15 @@ impl<'a> Sources<'a> {
 
     /// One address names different memory in each lane if it can be private.
     fn load(&self, ctx: &Context, op: OpPtr) -> Lanes {
-        let mut spaces = op.operands(ctx).into_iter().filter_map(|operand| operand.get_type(ctx).address_space(ctx));
+        let mut spaces = op
+            .operands(ctx)
+            .into_iter()
+            .filter_map(|operand| operand.get_type(ctx).address_space(ctx));
         let may_be_private = |space| match self.facts.spir_spaces {
             true => matches!(space, SPIR_PRIVATE | SPIR_GENERIC),
-            false => AddressSpace::from_number(space).is_some_and(AddressSpace::loads_are_divergent),
+            false => {
+                AddressSpace::from_number(space).is_some_and(AddressSpace::loads_are_divergent)
+            }
         };
         match spaces.any(may_be_private) {
             true => Lanes::Divergent,
@@ -88,7 +98,9 @@ impl<'a> Sources<'a> {
         let call = Call::of(ctx, op).expect("the op is a call");
         let Some(name) = call.intrinsic(ctx) else {
             return match call.callee(ctx) {
-                Callee::Asm { constraints, .. } => uniform_if(intrinsics::scalar_outputs(&constraints).all(|scalar| scalar)),
+                Callee::Asm { constraints, .. } => {
+                    uniform_if(intrinsics::scalar_outputs(&constraints).all(|scalar| scalar))
+                }
                 _ if op.value(ctx).is_none() => Lanes::Uniform,
                 _ => Lanes::Divergent,
             };
@@ -96,7 +108,11 @@ impl<'a> Sources<'a> {
         match work_item_id(&name) {
             Some(id) => self.id(id),
             None if intrinsics::is_load(&name) => self.load(ctx, op),
-            None if name.starts_with("llvm.amdgcn.addrspacecast") && self.names_own_lane(ctx, op) => Lanes::Divergent,
+            None if name.starts_with("llvm.amdgcn.addrspacecast")
+                && self.names_own_lane(ctx, op) =>
+            {
+                Lanes::Divergent
+            }
             None => intrinsics::of_intrinsic(&name),
         }
     }
@@ -105,7 +121,9 @@ impl<'a> Sources<'a> {
     fn id(&self, id: Id) -> Lanes {
         let is_flat = |axis: usize| self.facts.group_size.is_some_and(|size| size[axis] == 1);
         let fills_waves = |axis: usize| {
-            let below = self.group.map(|size| size[..axis].iter().fold(1u32, |all, one| all.wrapping_mul(*one)));
+            let below = self
+                .group
+                .map(|size| size[..axis].iter().fold(1u32, |all, one| all.wrapping_mul(*one)));
             below.is_some_and(|below| below.is_multiple_of(self.facts.target.wave_size()))
         };
         uniform_if(match id {
@@ -120,7 +138,8 @@ impl<'a> Sources<'a> {
     /// Whether the op keeps only those bits of the x id that number the wave.
     fn drops_lane_bits(&self, ctx: &Context, op: OpPtr, opcode: Opcode) -> bool {
         let lanes = self.facts.target.wave_size();
-        let waves_start_at_multiples = self.group.is_some_and(|[x, y, z]| x.is_multiple_of(lanes) || (y, z) == (1, 1));
+        let waves_start_at_multiples =
+            self.group.is_some_and(|[x, y, z]| x.is_multiple_of(lanes) || (y, z) == (1, 1));
         waves_start_at_multiples
             && is_x_id(ctx, op.operand(ctx, 0))
             && op.operand(ctx, 1).as_uint(ctx).is_some_and(|constant| match opcode {
@@ -132,7 +151,8 @@ impl<'a> Sources<'a> {
     /// Whether a cast makes a flat pointer that holds the number of its lane.
     fn names_own_lane(&self, ctx: &Context, cast: OpPtr) -> bool {
         self.facts.target.shares_private_memory()
-            && cast.operand(ctx, 0).get_type(ctx).address_space(ctx) == Some(AddressSpace::Private.number())
+            && cast.operand(ctx, 0).get_type(ctx).address_space(ctx)
+                == Some(AddressSpace::Private.number())
     }
 }
 
@@ -147,7 +167,9 @@ fn work_item_id(intrinsic: &str) -> Option<Id> {
 fn is_x_id(ctx: &Context, value: Value) -> bool {
     let id = match value.definition(ctx) {
         Some((Opcode::Id, op)) => Some(op.props(ctx)),
-        Some((Opcode::Call, op)) => Call::of(ctx, op).and_then(|call| work_item_id(&call.intrinsic(ctx)?)),
+        Some((Opcode::Call, op)) => {
+            Call::of(ctx, op).and_then(|call| work_item_id(&call.intrinsic(ctx)?))
+        }
         _ => None,
     };
     id == Some(Id::WorkItemX)
@@ -155,10 +177,14 @@ fn is_x_id(ctx: &Context, value: Value) -> bool {
 
 /// Whether an `extractvalue` takes the one of a call's results that is in a scalar register.
 fn is_scalar_member(ctx: &Context, extract: OpPtr) -> bool {
-    let Some(call) = extract.operand(ctx, 0).defining_op().and_then(|op| Call::of(ctx, op)) else { return false };
+    let Some(call) = extract.operand(ctx, 0).defining_op().and_then(|op| Call::of(ctx, op)) else {
+        return false;
+    };
     match (call.callee(ctx), extract.value_indices(ctx).as_slice()) {
         (Callee::Intrinsic(name), [1]) => intrinsics::gives_saved_mask(&name),
-        (Callee::Asm { constraints, .. }, [index]) => intrinsics::scalar_outputs(&constraints).nth(*index as usize) == Some(true),
+        (Callee::Asm { constraints, .. }, [index]) => {
+            intrinsics::scalar_outputs(&constraints).nth(*index as usize) == Some(true)
+        }
         _ => false,
     }
 }
