@@ -89,6 +89,10 @@ impl Uniformity {
         &self.cycles
     }
 
+    pub(crate) fn is_all_uniform(&self) -> bool {
+        !self.divergence.items.contains(&true)
+    }
+
     /// Whether lanes can leave a cycle for the one around it in different iterations.
     pub(crate) fn has_divergent_exit(&self, cycle: CycleId) -> bool {
         self.divergence.exits[cycle.0]
