@@ -1,0 +1,147 @@
+//! The pass `lower-wave`, and its patterns as a set.
+
+use pliron::result::Result;
+use wavefold_analysis::Uniformity;
+use wavefold_dialects::{Cfg, OpcodeSet, prelude::*};
+use wavefold_rewrite::{PatternSet, Remarks, apply_once};
+use wavefold_stage::{Facts, FunctionScope, OptionInfo, Options, Pass, PassInfo};
+
+use crate::{
+    fold::{CountFlags, FoldLanes, FoldUniform},
+    masks::{
+        LowerElect, LowerFencedBarrier, LowerLaneCount, LowerLaneId, LowerLaneRank, LowerVote,
+        ShareActiveLanes, WidenBallot,
+    },
+    shuffle::LowerShuffle,
+    words::{MOVES, SplitMove, is_native},
+};
+
+/// How reductions and scans combine values that differ by lane.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Strategy {
+    /// Whichever executes fewer instructions.
+    #[default]
+    Auto,
+    /// A tree of DPP moves in whole-wave mode. Without a chip, the loop.
+    Dpp,
+    /// A loop over the active lanes.
+    Iterative,
+}
+
+/// The ops that become several others, some of them portable still.
+fn expansions<'a>(
+    facts: &'a Facts,
+    strategy: Strategy,
+    uniformity: Option<&'a Uniformity>,
+) -> PatternSet<'a> {
+    let target = facts.target;
+    PatternSet::new()
+        .with(FoldUniform { target, uniformity })
+        .with(CountFlags(target))
+        .with(FoldLanes { facts, strategy })
+        .with(LowerShuffle { target, uniformity })
+        .with(LowerElect(target))
+        .with(LowerVote(target))
+        .with(LowerLaneCount(target))
+        .with(WidenBallot(target))
+        .with(LowerFencedBarrier)
+}
+
+/// The ops that expansions are made of.
+fn primitives(facts: &Facts) -> PatternSet<'static> {
+    PatternSet::new()
+        .with(LowerLaneRank(facts.target))
+        .with(LowerLaneId(facts.target))
+        .with(SplitMove)
+}
+
+fn sharing() -> PatternSet<'static> {
+    PatternSet::new().with(ShareActiveLanes)
+}
+
+/// The patterns of [`lower_wave`], to mix with others in a greedy run or a conversion.
+///
+/// They use no analysis, so only a constant counts as uniform.
+pub fn wave_patterns(facts: &Facts, strategy: Strategy) -> PatternSet<'_> {
+    expansions(facts, strategy, None).and(sharing()).and(primitives(facts))
+}
+
+/// Whether an op may need more than its own intrinsic.
+fn may_need_work(ctx: &Context, op: OpPtr, opcode: Opcode) -> bool {
+    use wavefold_dialects::gpu::{Barrier, Id};
+    match opcode {
+        Opcode::Id => op.props::<Id>(ctx) == Id::Lane,
+        Opcode::Barrier => !matches!(op.props(ctx), Barrier::Wave | Barrier::Workgroup),
+        _ if MOVES.contains(opcode) => !is_native(ctx, op.result_type(ctx)),
+        _ => WAVE_OPS.contains(opcode),
+    }
+}
+
+const WAVE_OPS: OpcodeSet = OpcodeSet::range(Opcode::Ballot, Opcode::Barrier).union(MOVES);
+const ASK_UNIFORMITY: OpcodeSet = OpcodeSet::range(Opcode::Shuffle, Opcode::Scan);
+
+/// Lowers every wave operation of a function until each op that is left is one intrinsic.
+///
+/// The results are right in every active lane, under divergence and in partial waves. Returns
+/// whether anything changed.
+pub fn lower_wave(
+    ctx: &mut Context,
+    function: Function,
+    facts: &Facts,
+    strategy: Strategy,
+    remarks: &mut Remarks,
+) -> bool {
+    let mut present = OpcodeSet::default();
+    for op in function.ops(ctx) {
+        let opcode = op.opcode(ctx);
+        if may_need_work(ctx, op, opcode) {
+            present.insert(opcode);
+        }
+    }
+    if !present.intersects(WAVE_OPS) {
+        return false;
+    }
+    let uniformity = present
+        .intersects(ASK_UNIFORMITY)
+        .then(|| Uniformity::new(ctx, function, &Cfg::new(ctx, function), facts));
+    let sweeps =
+        [expansions(facts, strategy, uniformity.as_ref()), sharing(), primitives(facts), sharing()];
+    sweeps
+        .iter()
+        .fold(false, |changed, patterns| apply_once(ctx, function.0, patterns, remarks) | changed)
+}
+
+struct LowerWave(Strategy);
+
+impl Pass for LowerWave {
+    fn opcodes(&self) -> Option<OpcodeSet> {
+        Some(WAVE_OPS)
+    }
+
+    fn run(&self, scope: &mut FunctionScope) -> Result<bool> {
+        // SPIR-V has these operations itself.
+        Ok(!scope.facts.spirv
+            && lower_wave(scope.ctx, scope.function, scope.facts, self.0, scope.remarks))
+    }
+}
+
+fn create(options: &Options) -> Box<dyn Pass> {
+    Box::new(LowerWave(match options.get("strategy") {
+        "dpp" => Strategy::Dpp,
+        "iterative" => Strategy::Iterative,
+        _ => Strategy::Auto,
+    }))
+}
+
+/// The passes of this crate.
+pub const PASSES: &[PassInfo] = &[PassInfo::new(
+    "lower-wave",
+    "Lowers votes, shuffles, reductions and scans to ballots, DPP moves, permutes or loops.",
+    &[OptionInfo::new(
+        "strategy",
+        &["auto", "dpp", "iterative"],
+        "How values that differ by lane are combined: by cost, with DPP moves, or in a loop over the lanes.",
+    )],
+    create,
+)];
