@@ -1,1 +1,4 @@
 //! Lowerings that follow from the address-space rules.
+
+/// The passes of this crate.
+pub const PASSES: &[wavefold_stage::PassInfo] = &[];
