@@ -1,0 +1,153 @@
+//! How each value and block of a symbol is spelled. A constant is spelled as itself.
+
+use std::ops::Range;
+
+use pliron::{r#type::TypeHandle, value::Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+use wavefold_dialects::{Text, text};
+
+use super::{Printer, push_number};
+
+/// A piece of [`Names::text`].
+#[derive(Clone, Copy, Default)]
+pub struct Span(usize, usize);
+
+impl Span {
+    pub fn range(self) -> Range<usize> {
+        self.0..self.1
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Form {
+    Constant,
+    /// A constant that names an erased symbol. Only debug information may use it.
+    Erased,
+    Local,
+}
+
+#[derive(Clone, Copy)]
+pub struct Spelled {
+    pub ty: TypeHandle,
+    pub span: Span,
+    pub form: Form,
+}
+
+#[derive(Default)]
+pub struct Names {
+    pub text: String,
+    pub values: FxHashMap<Value, Spelled>,
+    taken: FxHashSet<Text>,
+    next_number: u32,
+    next_suffix: u32,
+    /// Whether an erased symbol was written since this was last cleared.
+    pub saw_erased: bool,
+}
+
+impl Names {
+    pub fn clear(&mut self) {
+        /// Clearing a table takes as long as it is large, so one huge function must not leave its own.
+        const KEPT: usize = 4096;
+        self.text.clear();
+        self.values.clear();
+        self.values.shrink_to(KEPT);
+        self.taken.clear();
+        self.taken.shrink_to(KEPT);
+        (self.next_number, self.next_suffix, self.saw_erased) = (0, 0, false);
+    }
+
+    pub fn add(&mut self, spelling: &str) -> Span {
+        self.text.push_str(spelling);
+        Span(self.text.len() - spelling.len(), self.text.len())
+    }
+
+    /// `%name`, with a suffix if that is taken, or else the next number.
+    pub fn local(&mut self, name: Option<Text>) -> Span {
+        let start = self.text.len();
+        self.text.push('%');
+        if let Some(name) = name.filter(|name| !name.is_empty()) {
+            let mut distinct = name.clone();
+            while !self.taken.insert(distinct.clone()) {
+                self.next_suffix += 1;
+                distinct = format!("{name}.{}", self.next_suffix).into();
+            }
+            text::push_name(&mut self.text, &distinct);
+        } else {
+            push_number(&mut self.text, self.next_number);
+            self.next_number += 1;
+        }
+        Span(start, self.text.len())
+    }
+
+    pub fn define(&mut self, value: Value, ty: TypeHandle, name: Option<Text>) {
+        let span = self.local(name);
+        self.values.insert(value, Spelled { ty, span, form: Form::Local });
+    }
+
+    pub fn is_constant(&self, value: Value) -> bool {
+        self.values.get(&value).is_some_and(|spelled| spelled.form != Form::Local)
+    }
+}
+
+impl Printer<'_> {
+    pub(super) fn span(&mut self, span: Span) -> &mut Self {
+        self.out.push_str(&self.names.text[span.range()]);
+        self
+    }
+
+    fn spelled(&mut self, value: Value) -> Option<Spelled> {
+        let Some(&spelled) = self.names.values.get(&value) else {
+            self.fail("an operand of this op is not defined in its function".into());
+            return None;
+        };
+        self.names.saw_erased |= spelled.form == Form::Erased;
+        Some(spelled)
+    }
+
+    pub(super) fn value(&mut self, value: Value) -> &mut Self {
+        let span = self.spelled(value).map(|spelled| spelled.span);
+        self.span(span.unwrap_or_default())
+    }
+
+    pub(super) fn type_of(&mut self, value: Value) -> &mut Self {
+        match self.spelled(value) {
+            Some(spelled) => self.ty(spelled.ty),
+            None => self,
+        }
+    }
+
+    /// A type and a value.
+    pub(super) fn operand(&mut self, value: Value) -> &mut Self {
+        match self.spelled(value) {
+            Some(spelled) => self.ty(spelled.ty).text(" ").span(spelled.span),
+            None => self,
+        }
+    }
+
+    pub(super) fn operands(&mut self, values: impl IntoIterator<Item = Value>) -> &mut Self {
+        self.list(values, |this, value| _ = this.operand(value))
+    }
+
+    /// Spells a value as whatever `write` writes.
+    pub(super) fn define_constant(
+        &mut self,
+        value: Value,
+        ty: TypeHandle,
+        write: impl FnOnce(&mut Self),
+    ) {
+        let start = self.out.len();
+        write(self);
+        let span = self.names.add(&self.out[start..]);
+        self.out.truncate(start);
+        let form =
+            if std::mem::take(&mut self.names.saw_erased) { Form::Erased } else { Form::Constant };
+        self.names.values.insert(value, Spelled { ty, span, form });
+    }
+
+    /// Call this after writing anything but debug information.
+    pub(super) fn refuse_erased(&mut self) {
+        if std::mem::take(&mut self.names.saw_erased) {
+            self.fail("this still uses a symbol that a pass removed".into());
+        }
+    }
+}
