@@ -3,8 +3,12 @@
 use std::num::NonZero;
 
 use pliron::{
-    builtin::attributes::IdentifierAttr, op::Op, operation::Operation, r#type::TypeHandle,
-    utils::apint::APInt, value::Value,
+    builtin::attributes::IdentifierAttr,
+    op::Op,
+    operation::Operation,
+    r#type::{TypeHandle, Typed},
+    utils::apint::APInt,
+    value::Value,
 };
 use pliron_llvm::ops::address_of_op_attr_names::ATTR_KEY_LLVM_GLOBAL_NAME;
 use rustc_hash::FxHashMap;
@@ -76,6 +80,11 @@ impl<'a> Parser<'a> {
         self.pool.ops.drain(..).rev().for_each(|op| op.insert_at_front(block, self.ctx));
     }
 
+    /// Erases the constants that no block took, users first.
+    pub(super) fn discard_constants(&mut self) {
+        self.pool.ops.drain(..).rev().for_each(|op| Operation::erase(op, self.ctx));
+    }
+
     pub(super) fn materialize(
         &mut self,
         folded: Folded,
@@ -128,7 +137,8 @@ impl<'a> Parser<'a> {
             self.tokens = ahead;
             return Ok(value);
         }
-        let value = self.nested(|this| this.expression(ty))?;
+        let (position, folded) = (self.position(), self.constant(ty)?);
+        let value = self.materialize(folded, ty, position);
         self.pool.by_text.insert(key, value);
         Ok(value)
     }
@@ -150,7 +160,7 @@ impl<'a> Parser<'a> {
             (Kind::Symbol(b'[' | b'{' | b'<'), _) => self.nested(|this| this.aggregate(ty)),
             (_, b"splat") => self.nested(|this| this.splat(ty)),
             (_, word) if keywords::opcode(word).is_some() => {
-                self.nested(|this| this.expression(ty)).map(Folded::Computed)
+                self.nested(|this| this.expression(ty))
             }
             _ => self.scalar(ty).map(Folded::Literal),
         }
@@ -323,7 +333,7 @@ impl<'a> Parser<'a> {
         self.aggregate_op(ty, values, position)
     }
 
-    fn expression(&mut self, ty: TypeHandle) -> Parsed<Value> {
+    fn expression(&mut self, ty: TypeHandle) -> Parsed<Folded> {
         let token = self.next;
         let can_fold = |opcode: &Opcode| opcode.is_pure() && *opcode != Opcode::Freeze;
         let Some(opcode) = self.eat_with(|word| keywords::opcode(word).filter(can_fold)) else {
@@ -341,6 +351,16 @@ impl<'a> Parser<'a> {
         self.expect(b')')?;
         flags.store(self.ctx, op, opcode);
         self.check_type(token, op.result_type(self.ctx), ty)?;
-        Ok(self.pooled(op, token.position))
+        // Typed pointers leave casts that change nothing.
+        if opcode == Opcode::Bitcast && op.operand(self.ctx, 0).get_type(self.ctx) == ty {
+            let value = op.operand(self.ctx, 0);
+            Operation::erase(op, self.ctx);
+            let is_alias =
+                value.defining_op().is_some_and(|op| op.is::<llx::AddressOfOp>(self.ctx));
+            return Ok(Constant::of(self.ctx, value)
+                .filter(|_| !is_alias)
+                .map_or(Folded::Computed(value), Folded::Literal));
+        }
+        Ok(Folded::Computed(self.pooled(op, token.position)))
     }
 }

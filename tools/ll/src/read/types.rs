@@ -43,6 +43,7 @@ pub struct Types {
     functions: [FxHashMap<Vec<TypeHandle>, TypeHandle>; 2],
     /// `None` while its body is being read.
     named: FxHashMap<Name, Option<Named>>,
+    is_defining: bool,
     /// Running measures, from which a named type takes its own.
     deepest: u32,
     parts: u64,
@@ -84,17 +85,44 @@ impl Parser<'_> {
         self.types.deepest = self.types.deepest.max(self.depth);
         self.types.parts += 1;
         let mut ty = match self.next.kind {
+            _ if self.types.is_defining && self.skip_pointee() => self.typed_pointer()?,
             Kind::Word => self.keyword_type()?,
             _ => self.nested(Self::compound_type)?,
         };
-        if self.at(b'(') {
-            ty = self.nested(|this| this.parameter_types(ty, position))?;
+        loop {
+            if self.at(b'(') {
+                ty = self.nested(|this| this.parameter_types(ty, position))?;
+            } else if self.at(b'*') || self.at_word("addrspace") {
+                ty = self.typed_pointer()?;
+            } else {
+                return Ok(ty);
+            }
         }
-        if self.at(b'*') || (self.at_word("addrspace") && ty.address_space(self.ctx).is_none()) {
-            self.tokens.address_space(&self.info.layout)?;
-            return Err(self.expected("`*`"));
+    }
+
+    /// The end of `i32 addrspace(3)*`. As in LLVM, that means `ptr addrspace(3)`.
+    fn typed_pointer(&mut self) -> Parsed<TypeHandle> {
+        let space = self.tokens.address_space(&self.info.layout)?;
+        self.expect(b'*')?;
+        Ok(self.simple(Simple::Pointer(space.unwrap_or(0))))
+    }
+
+    /// Skips what a typed pointer points to, if that is next: it may be the struct being defined.
+    fn skip_pointee(&mut self) -> bool {
+        let (mut ahead, mut text) = (self.tokens.clone(), String::new());
+        if matches!(ahead.next.kind, Kind::Local | Kind::Word) {
+            ahead.advance();
         }
-        Ok(ty)
+        while matches!(ahead.next.kind, Kind::Symbol(b'(' | b'[' | b'{' | b'<')) {
+            if ahead.copy_brackets(&mut text, &mut |_| Ok(())).is_err() {
+                return false;
+            }
+        }
+        let is_pointee = !self.at_word("ptr") && (ahead.at(b'*') || ahead.at_word("addrspace"));
+        if is_pointee {
+            self.tokens = ahead;
+        }
+        is_pointee
     }
 
     /// A type that a value can have.
@@ -116,6 +144,11 @@ impl Parser<'_> {
             b"ptr" => {
                 self.advance();
                 let space = self.tokens.address_space(&self.info.layout)?;
+                ensure!(
+                    !self.at(b'*'),
+                    self.position(),
+                    "`ptr*` mixes a typed pointer with an opaque one: write `ptr`"
+                );
                 return Ok(self.simple(Simple::Pointer(space.unwrap_or(0))));
             }
             b"void" => Simple::Void,
@@ -269,7 +302,9 @@ impl Parser<'_> {
         self.types.named.insert(name.clone(), None);
         let outer = (self.types.deepest, self.types.parts);
         (self.types.deepest, self.types.parts) = (self.depth, 0);
+        let was_defining = std::mem::replace(&mut self.types.is_defining, true);
         let ty = self.elsewhere(item.start, |this| this.type_definition(name, item));
+        self.types.is_defining = was_defining;
         let (height, parts) = (self.types.deepest - self.depth, self.types.parts);
         (self.types.deepest, self.types.parts) = outer;
         self.types.named.remove(name);

@@ -26,7 +26,7 @@ fn at_item(tokens: &Tokens) -> bool {
     }
 }
 
-/// Moves to the next item. `visit` sees each word outside square brackets and braces, with the
+/// Moves to the next item. `visit` sees each word and `*` outside square brackets and braces, with the
 /// number of parentheses around it, and may take it.
 pub fn skip_item<'a>(
     tokens: &mut Tokens<'a>,
@@ -48,7 +48,7 @@ pub fn skip_item<'a>(
                 );
             }
             Kind::Global => mentions.address(token),
-            Kind::Word => visit(tokens, depth)?,
+            Kind::Word | Kind::Symbol(b'*') => visit(tokens, depth)?,
             Kind::Unclosed => fail!(token.position, "this is {token}"),
             _ => {}
         }
@@ -97,6 +97,12 @@ fn pointer_space(tokens: &mut Tokens, layout: &DataLayout) -> Parsed<Option<u32>
     }
 }
 
+/// Takes the end of `i32 addrspace(3)*`, if that is next.
+fn typed_pointer_space(tokens: &mut Tokens, layout: &DataLayout) -> Parsed<Option<u32>> {
+    let space = tokens.address_space(layout)?;
+    Ok(tokens.eat(b'*').then(|| space.unwrap_or(0)))
+}
+
 fn function<'a>(
     tokens: &mut Tokens<'a>,
     layout: &DataLayout,
@@ -138,7 +144,9 @@ fn global<'a>(
     let mut space = 0;
     skip_item(tokens, mentions, |tokens, depth| {
         if depth <= 1 {
-            space = pointer_space(tokens, layout)?.unwrap_or(space);
+            space = pointer_space(tokens, layout)?
+                .or(typed_pointer_space(tokens, layout)?)
+                .unwrap_or(space);
         }
         Ok(())
     })?;

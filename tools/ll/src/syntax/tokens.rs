@@ -15,9 +15,6 @@ pub struct Tokens<'a> {
     pub next: Token<'a>,
 }
 
-const TYPED_POINTERS: &str = "typed pointers such as `i32*` are not read: write `ptr`, or \
-    upgrade the file with `opt -S` of LLVM 17 or later";
-
 impl<'a> Tokens<'a> {
     pub fn new(bytes: &'a [u8], from: Mark) -> Self {
         let mut lexer = Lexer::new(bytes, from);
@@ -80,10 +77,7 @@ impl<'a> Tokens<'a> {
 
     #[cold]
     pub fn expected(&self, what: &str) -> Box<ReadError> {
-        self.position().error(match self.at(b'*') {
-            true => TYPED_POINTERS.into(),
-            false => format!("expected {what}, found {}", self.next),
-        })
+        self.position().error(format!("expected {what}, found {}", self.next))
     }
 
     pub fn expect(&mut self, symbol: u8) -> Parsed<()> {
@@ -156,7 +150,7 @@ impl<'a> Tokens<'a> {
         let token = self.take();
         let joins = match (token.kind, out.as_bytes().last()) {
             (_, None | Some(b'(' | b'[' | b'{' | b'<' | b'!' | b' ')) => true,
-            (Kind::Symbol(b')' | b']' | b'}' | b'>' | b','), _) => true,
+            (Kind::Symbol(b')' | b']' | b'}' | b'>' | b',' | b'*'), _) => true,
             (Kind::Symbol(b'('), Some(last)) => last.is_ascii_alphanumeric(),
             _ => false,
         };
@@ -185,7 +179,7 @@ impl<'a> Tokens<'a> {
                 Kind::Symbol(open @ (b'[' | b'{' | b'<')) => closers.push(open + 2),
                 Kind::Symbol(close) if closers.last() == Some(&close) => drop(closers.pop()),
                 _ if closers.is_empty() => return Err(self.expected("an opening bracket")),
-                Kind::Symbol(b',' | b'!' | b'|') => {}
+                Kind::Symbol(b',' | b'!' | b'|' | b'*') => {}
                 Kind::Symbol(_) | Kind::Unclosed | Kind::End => {
                     let closer = closers[closers.len() - 1] as char;
                     return Err(self.expected(&format!("`{closer}`")));
