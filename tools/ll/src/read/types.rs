@@ -84,8 +84,9 @@ impl Parser<'_> {
         let position = self.position();
         self.types.deepest = self.types.deepest.max(self.depth);
         self.types.parts += 1;
+        let is_pointee = self.types.is_defining && self.skip_pointee();
         let mut ty = match self.next.kind {
-            _ if self.types.is_defining && self.skip_pointee() => self.typed_pointer()?,
+            _ if is_pointee => self.typed_pointer()?,
             Kind::Word => self.keyword_type()?,
             _ => self.nested(Self::compound_type)?,
         };
