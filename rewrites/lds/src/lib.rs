@@ -1,15 +1,24 @@
 //! Planning and lowering of LDS variables.
-#![allow(dead_code, unused_imports)]
+//!
+//! `pack-lds` finds what each kernel reaches, plans a frame for it, and says so in ops of the
+//! `amdgpu` dialect. `lower-lds` turns those into LLVM's. [`layout()`] is the packer on its own, for
+//! front ends that have no IR yet.
 
+mod colors;
+mod constants;
 mod layout;
+mod lower;
 mod options;
+mod pack;
 mod plan;
 mod reach;
 pub mod report;
+mod survey;
+mod symbols;
+mod used_lists;
 
 pub use layout::{Buffer, Layout, LayoutError, layout};
-pub use options::{Budget, PackOptions, Strategy};
 pub use report::LdsReport;
 
 /// The passes of this crate.
-pub const PASSES: &[wavefold_stage::PassInfo] = &[];
+pub const PASSES: &[wavefold_stage::PassInfo] = &[pack::INFO, lower::INFO];

@@ -2,8 +2,7 @@
 
 /// How a variable that helpers use gets its address.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Strategy {
+pub(crate) enum Strategy {
     /// One address in every kernel that reaches it, and a table only where that is over [`Budget`].
     #[default]
     Fixed,
@@ -19,8 +18,7 @@ pub enum Strategy {
 
 /// What fixed addresses may cost a kernel, measured against [`Strategy::Hybrid`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Budget {
+pub(crate) enum Budget {
     /// No further allocation granule.
     #[default]
     Granule,
@@ -30,8 +28,7 @@ pub enum Budget {
 
 /// The options of `pack-lds`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct PackOptions {
+pub(crate) struct PackOptions {
     /// How variables that helpers use get their addresses.
     pub strategy: Strategy,
     /// What [`Strategy::Fixed`] may spend.

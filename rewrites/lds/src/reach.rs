@@ -41,10 +41,7 @@ impl CallGraph {
                 predecessors[successor].push(index);
             }
         }
-        let mut graph = Self {
-            nodes,
-            predecessors,
-        };
+        let mut graph = Self { nodes, predecessors };
         let leads_to_variable = graph.leading_to(|node| !graph.variables(node).is_empty());
         for node in &mut graph.nodes {
             node.successors.retain(|&next| leads_to_variable[next]);
@@ -55,6 +52,19 @@ impl CallGraph {
     /// The variables that `node` names itself.
     pub fn variables(&self, node: usize) -> &[usize] {
         &self.nodes[node].variables
+    }
+
+    pub fn has_callers(&self, node: usize) -> bool {
+        !self.predecessors[node].is_empty()
+    }
+
+    /// Whether `node` calls anything that leads to a variable.
+    pub fn has_callees(&self, node: usize) -> bool {
+        !self.nodes[node].successors.is_empty()
+    }
+
+    pub fn leads_to_variable(&self, node: usize) -> bool {
+        self.has_callees(node) || !self.variables(node).is_empty()
     }
 
     /// For each node, whether it is a goal or has a path to one.
@@ -81,21 +91,14 @@ impl CallGraph {
     /// For each node that leads to a variable, which of `kernels` can get to it.
     pub fn callers(&self, kernels: &[usize]) -> Vec<Callers> {
         let mut callers = vec![Callers::None; self.nodes.len()];
-        let mut work: Vec<_> = (kernels.iter().copied())
-            .zip((0..).map(Callers::One))
-            .collect();
+        let mut work: Vec<_> = (kernels.iter().copied()).zip((0..).map(Callers::One)).collect();
         while let Some((node, arriving)) = work.pop() {
             let merged = match callers[node] {
                 known if known == Callers::None || known == arriving => arriving,
                 _ => Callers::Many,
             };
             if std::mem::replace(&mut callers[node], merged) != merged {
-                work.extend(
-                    self.nodes[node]
-                        .successors
-                        .iter()
-                        .map(|&next| (next, merged)),
-                );
+                work.extend(self.nodes[node].successors.iter().map(|&next| (next, merged)));
             }
         }
         callers
@@ -120,7 +123,7 @@ impl CallGraph {
                 }
             }
             let first = uses.len();
-            uses.extend(batch.iter().map(|&kernel| self.own_uses(kernel)));
+            uses.extend(batch.iter().map(|&kernel| self.own_uses(kernel, is_shared(kernel))));
             for (used, mut kernels) in claims {
                 while kernels != 0 {
                     uses[first + kernels.trailing_zeros() as usize].push(used);
@@ -135,12 +138,9 @@ impl CallGraph {
         uses
     }
 
-    fn own_uses(&self, kernel: usize) -> Vec<Use> {
-        let shared = false;
+    fn own_uses(&self, kernel: usize, shared: bool) -> Vec<Use> {
         let variables = self.variables(kernel).iter();
-        variables
-            .map(|&variable| Use { variable, shared })
-            .collect()
+        variables.map(|&variable| Use { variable, shared }).collect()
     }
 
     /// Fills `arrived` with the kernels of `batch` that call each node, and lists those nodes.
@@ -245,10 +245,7 @@ mod tests {
     use super::*;
 
     fn node(variables: &[usize], successors: &[usize]) -> Node {
-        Node {
-            variables: variables.to_vec(),
-            successors: successors.to_vec(),
-        }
+        Node { variables: variables.to_vec(), successors: successors.to_vec() }
     }
 
     #[test]
@@ -258,7 +255,7 @@ mod tests {
         nodes.push(node(&[7], &[1]));
         let graph = CallGraph::new(nodes);
         let (variable, shared) = (7, true);
-        assert_eq!(graph.uses(&[0], |_| true), [[Use { variable, shared }]]);
+        assert_eq!(graph.uses(&[0], |node| node > 0), [[Use { variable, shared }]]);
 
         let path = graph.paths(0, 1)[&7];
         let ends: Vec<usize> = (0..6).chain(depth - 5..=depth).collect();
@@ -268,19 +265,9 @@ mod tests {
     #[test]
     fn a_helper_knows_whether_one_kernel_or_many_call_it() {
         let kernels = [node(&[], &[2]), node(&[], &[4])];
-        let helpers = [
-            node(&[], &[3]),
-            node(&[], &[2, 4]),
-            node(&[0], &[]),
-            node(&[0], &[]),
-        ];
+        let helpers = [node(&[], &[3]), node(&[], &[2, 4]), node(&[0], &[]), node(&[0], &[])];
         let graph = CallGraph::new([&kernels[..], &helpers[..]].concat());
-        let expected = [
-            Callers::One(0),
-            Callers::One(0),
-            Callers::Many,
-            Callers::None,
-        ];
+        let expected = [Callers::One(0), Callers::One(0), Callers::Many, Callers::None];
         assert_eq!(graph.callers(&[0, 1])[2..], expected);
     }
 
@@ -293,7 +280,7 @@ mod tests {
             let nodes: Vec<Node> = shapes.iter().map(|(named, next)| node(named, next)).collect();
             let kernels: Vec<usize> = (40..nodes.len()).collect();
             let graph = CallGraph::new(nodes.clone());
-            for (&kernel, uses) in kernels.iter().zip(graph.uses(&kernels, |_| true)) {
+            for (&kernel, uses) in kernels.iter().zip(graph.uses(&kernels, |node| node < 40)) {
                 let callees = nodes[kernel].successors.clone();
                 let called = graph.flood(callees, |index| &nodes[index].successors);
                 let expected: Vec<Use> = (0..20)

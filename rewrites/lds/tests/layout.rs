@@ -50,11 +50,7 @@ proptest! {
 
 #[test]
 fn small_buffers_fill_the_padding_between_aligned_ones() {
-    let buffers = [
-        Buffer::new(16, 64),
-        Buffer::new(16, 64),
-        Buffer::new(32, 16),
-    ];
+    let buffers = [Buffer::new(16, 64), Buffer::new(16, 64), Buffer::new(32, 16)];
     let placed = layout(&buffers).unwrap();
     assert_eq!((placed.offsets, placed.size), (vec![0, 64, 16], 80));
 }
@@ -69,14 +65,8 @@ fn two_freed_neighbours_make_room_for_one_large_buffer() {
 #[test]
 fn bad_buffers_are_refused() {
     let (buffer, align) = (0, 3);
-    assert_eq!(
-        layout(&[Buffer::new(4, 3)]),
-        Err(LayoutError::Alignment { buffer, align })
-    );
-    assert_eq!(
-        layout(&[Buffer::new(4, 4).live(2..2)]),
-        Err(LayoutError::NeverLive { buffer })
-    );
+    assert_eq!(layout(&[Buffer::new(4, 3)]), Err(LayoutError::Alignment { buffer, align }));
+    assert_eq!(layout(&[Buffer::new(4, 4).live(2..2)]), Err(LayoutError::NeverLive { buffer }));
     let half = Buffer::new(1 << 63, 4);
     assert_eq!(layout(&[half.clone(), half]), Err(LayoutError::TooLarge));
 }

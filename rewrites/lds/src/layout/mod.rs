@@ -18,10 +18,7 @@ pub struct Buffer {
 impl Buffer {
     /// A buffer of `size` bytes, at a multiple of `align`, that lives as long as the workgroup.
     pub fn new(size: u64, align: u64) -> Self {
-        Self {
-            extent: Extent { size, align },
-            live: None,
-        }
+        Self { extent: Extent { size, align }, live: None }
     }
 
     /// Limits the buffer's life to `steps`, so that others may have its bytes before and after.
@@ -30,10 +27,7 @@ impl Buffer {
     /// buffer and the first use of another whose range does not overlap its own.
     #[must_use]
     pub fn live(self, steps: Range<u32>) -> Self {
-        Self {
-            live: Some(steps),
-            ..self
-        }
+        Self { live: Some(steps), ..self }
     }
 }
 

@@ -19,10 +19,7 @@ pub(super) struct Life {
 
 impl Life {
     pub fn of(buffer: &Buffer) -> Self {
-        Self {
-            extent: buffer.extent,
-            steps: buffer.live.clone().unwrap_or(0..u32::MAX),
-        }
+        Self { extent: buffer.extent, steps: buffer.live.clone().unwrap_or(0..u32::MAX) }
     }
 
     fn meets(&self, other: &Self) -> bool {
@@ -31,9 +28,8 @@ impl Life {
 }
 
 pub(super) fn share_bytes(lives: &[Life]) -> Packing {
-    let order: Vec<usize> = (0..lives.len())
-        .filter(|&index| lives[index].extent.size > 0)
-        .collect();
+    let order: Vec<usize> =
+        (0..lives.len()).filter(|&index| lives[index].extent.size > 0).collect();
     if order.len() > FEW_BUFFERS {
         return in_time_order(lives, order);
     }

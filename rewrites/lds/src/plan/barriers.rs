@@ -19,9 +19,7 @@ pub(super) fn number(problem: &Problem, plan: &mut Plan) -> Result<(), PlanError
             users[used.variable].push(kernel);
         }
     }
-    let mut order: Vec<usize> = (0..users.len())
-        .filter(|&it| !users[it].is_empty())
-        .collect();
+    let mut order: Vec<usize> = (0..users.len()).filter(|&it| !users[it].is_empty()).collect();
     order.sort_by_key(|&variable| Reverse(users[variable].len()));
 
     let mut taken: Vec<u32> = problem.kernels.iter().map(|it| it.taken_barriers).collect();
@@ -36,9 +34,7 @@ pub(super) fn number(problem: &Problem, plan: &mut Plan) -> Result<(), PlanError
             let kernel = fullest.copied().unwrap_or_default();
             return Err(PlanError::OutOfBarriers { variable, kernel });
         };
-        users
-            .iter()
-            .for_each(|&it| taken[it] |= numbers_from(first));
+        users.iter().for_each(|&it| taken[it] |= numbers_from(first));
         plan.addresses[variable] = Address::Fixed(first);
     }
     Ok(())

@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 
-use super::{Address, Kind, Plan, PlanError, Planner, Slot};
-use crate::Strategy;
+use super::{Address, Frame, Kind, Plan, PlanError, Planner, Slot};
 use crate::layout::{Extent, pack};
+use crate::options::Strategy;
 
 /// Refuses what the `kernel` strategy cannot do.
 pub(super) fn check(planner: &Planner) -> Result<(), PlanError> {
@@ -25,9 +25,7 @@ pub(super) fn place(
     strategy: Strategy,
     avoids_table: impl Fn(usize) -> bool,
 ) -> Plan {
-    let Planner {
-        problem, sharers, ..
-    } = planner;
+    let Planner { problem, sharers, .. } = planner;
     let most_shared = most_shared(planner).filter(|_| strategy == Strategy::Hybrid);
     let joins_block = |&variable: &usize| match sharers[variable].len() {
         0 => false,
@@ -35,10 +33,7 @@ pub(super) fn place(
         1 => false,
         _ => avoids_table(variable) || most_shared == Some(&sharers[variable]),
     };
-    let members: Vec<usize> = planner
-        .variables(Kind::Static)
-        .filter(joins_block)
-        .collect();
+    let members: Vec<usize> = planner.variables(Kind::Static).filter(joins_block).collect();
     let mut has_block = vec![false; problem.kernels.len()];
     for &kernel in members.iter().flat_map(|&variable| &sharers[variable]) {
         has_block[kernel] = true;
@@ -48,7 +43,8 @@ pub(super) fn place(
     let frames: Vec<_> = (problem.kernels.iter().enumerate())
         .map(|(index, kernel)| {
             let placed = if has_block[index] { &block[..] } else { &[] };
-            planner.frame_around(index, placed, kernel.limit)
+            let has_block = has_block[index] && planner.options.strategy != Strategy::Fixed;
+            Frame { has_block, ..planner.frame_around(index, placed, kernel.limit) }
         })
         .collect();
 
@@ -85,9 +81,8 @@ fn lay_out_block(planner: &Planner, members: &[usize], has_block: &[bool]) -> Ve
     let floor = (planner.problem.kernels.iter().zip(has_block))
         .filter_map(|(kernel, &has_block)| has_block.then_some(kernel.reserved))
         .max();
-    let extents: Vec<Extent> = (members.iter())
-        .map(|&variable| planner.extent(variable, planner.raise_shared))
-        .collect();
+    let extents: Vec<Extent> =
+        (members.iter()).map(|&variable| planner.extent(variable, planner.raise_shared)).collect();
     let reserved = 0..floor.unwrap_or(0);
     (members.iter().zip(pack(&extents, &[reserved]).offsets))
         .map(|(&variable, offset)| Slot { variable, offset })

@@ -2,7 +2,7 @@
 
 use super::skyline::Skyline;
 use super::{Address, Frame, Kernel, Kind, Plan, Planner, Slot, classic, dynamic, search};
-use crate::{Budget, Strategy};
+use crate::options::{Budget, Strategy};
 
 pub(super) fn place(planner: &Planner) -> Plan {
     let problem = planner.problem;
@@ -50,12 +50,7 @@ pub(super) fn place(planner: &Planner) -> Plan {
 
 /// The most bytes that `kernel` may take, given what it takes under `hybrid`.
 fn budget(planner: &Planner, kernel: usize, hybrid_size: u64) -> u64 {
-    let Kernel {
-        target,
-        group_size,
-        limit,
-        ..
-    } = &planner.problem.kernels[kernel];
+    let Kernel { target, group_size, limit, .. } = &planner.problem.kernels[kernel];
     let granule = u64::from(target.lds_granule());
     let mut budget = hybrid_size.next_multiple_of(granule).min(*limit);
     let dynamic_align = planner.dynamic_align(kernel);

@@ -19,6 +19,8 @@ pub(crate) struct Frame {
     pub static_size: u64,
     /// Where dynamic LDS starts, if the kernel reaches any.
     pub dynamic: Option<u64>,
+    /// Whether the slots include all of the module's block.
+    pub has_block: bool,
 }
 
 impl Frame {
@@ -47,10 +49,7 @@ impl Planner<'_> {
     }
 
     fn pack_frame(&self, kernel: usize, placed: &[Slot], raise: bool) -> Frame {
-        let mut frame = Frame {
-            slots: placed.to_vec(),
-            ..Frame::default()
-        };
+        let mut frame = Frame { slots: placed.to_vec(), ..Frame::default() };
         frame.slots.sort_unstable_by_key(|slot| slot.variable);
         let loose: Vec<usize> = (self.problem.uses(kernel, Kind::Static))
             .map(|used| used.variable)
@@ -80,7 +79,6 @@ impl Planner<'_> {
     /// The largest alignment among the dynamic variables that `kernel` reaches.
     pub(super) fn dynamic_align(&self, kernel: usize) -> Option<u64> {
         let uses = self.problem.uses(kernel, Kind::Dynamic);
-        uses.map(|used| self.extent(used.variable, false).align)
-            .max()
+        uses.map(|used| self.extent(used.variable, false).align).max()
     }
 }

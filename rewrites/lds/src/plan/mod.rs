@@ -14,7 +14,7 @@ mod tests;
 use wavefold_target::Target;
 
 use crate::layout::Extent;
-use crate::{PackOptions, Strategy};
+use crate::options::{PackOptions, Strategy};
 pub(crate) use barriers::{BARRIER_BYTES, NAMED_BARRIERS};
 pub(crate) use frame::{Frame, Slot};
 
@@ -92,16 +92,9 @@ pub(crate) struct Plan {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum PlanError {
     /// The frame is over the kernel's limit. It holds `variables`, which it may not all reach.
-    OverLimit {
-        kernel: usize,
-        total: u128,
-        variables: Vec<usize>,
-    },
+    OverLimit { kernel: usize, total: u128, variables: Vec<usize> },
     /// The `kernel` strategy met a variable that two kernels share.
-    Ambiguous {
-        variable: usize,
-        kernels: [usize; 2],
-    },
+    Ambiguous { variable: usize, kernels: [usize; 2] },
     /// No number is left for a named barrier.
     OutOfBarriers { variable: usize, kernel: usize },
 }
@@ -129,13 +122,7 @@ impl Problem {
 
     /// Refuses what no layout could fit, which also keeps all later sums far from wrapping.
     fn check_sums(&self) -> Result<(), PlanError> {
-        for (
-            kernel,
-            &Kernel {
-                limit, reserved, ..
-            },
-        ) in self.kernels.iter().enumerate()
-        {
+        for (kernel, &Kernel { limit, reserved, .. }) in self.kernels.iter().enumerate() {
             let variables = || self.uses(kernel, Kind::Static).map(|used| used.variable);
             let sizes = variables().map(|variable| self.variables[variable].extent.size);
             let total = sizes.chain([reserved]).map(u128::from).sum();
@@ -163,16 +150,6 @@ impl Problem {
     }
 }
 
-impl Plan {
-    /// The table look-ups that helpers make.
-    pub fn lookups(&self, problem: &Problem) -> u64 {
-        (self.addresses.iter().zip(&problem.variables))
-            .filter(|(address, _)| **address == Address::Table)
-            .map(|(_, variable)| variable.helpers)
-            .sum()
-    }
-}
-
 /// What every strategy works from.
 struct Planner<'a> {
     problem: &'a Problem,
@@ -191,12 +168,7 @@ impl<'a> Planner<'a> {
                 sharers[used.variable].push(index);
             }
         }
-        Self {
-            problem,
-            options,
-            sharers,
-            raise_shared: options.super_align,
-        }
+        Self { problem, options, sharers, raise_shared: options.super_align }
     }
 
     fn place(&self) -> Result<Plan, PlanError> {
@@ -217,11 +189,7 @@ impl<'a> Planner<'a> {
 
     fn extent(&self, variable: usize, raise: bool) -> Extent {
         let extent = self.problem.variables[variable].extent;
-        if raise {
-            extent.super_aligned()
-        } else {
-            extent
-        }
+        if raise { extent.super_aligned() } else { extent }
     }
 
     /// The variables of one kind, in ascending order.

@@ -102,11 +102,7 @@ impl Skyline {
                 pieces: first..pieces.len(),
             });
         }
-        Self {
-            columns,
-            pieces,
-            beams,
-        }
+        Self { columns, pieces, beams }
     }
 
     /// How many pieces one pass places.
@@ -119,20 +115,14 @@ impl Skyline {
         let mut order: Vec<usize> = (0..self.beams.len()).collect();
         order.sort_by_key(|&index| {
             let beam = &self.beams[index];
-            (
-                Reverse((beam.seats.len(), beam.raised_align)),
-                beam.extent.size,
-            )
+            (Reverse((beam.seats.len(), beam.raised_align)), beam.extent.size)
         });
         order
     }
 
     /// What a pass decided, for each kernel of the group.
     pub fn drafts(&self, state: &State) -> Vec<Draft> {
-        self.columns
-            .iter()
-            .map(|it| self.draft(it, state))
-            .collect()
+        self.columns.iter().map(|it| self.draft(it, state)).collect()
     }
 
     /// One pass. Of `state`, only `loose` is an input.
@@ -237,11 +227,7 @@ impl Skyline {
             self.pieces[all.clone()].partition_point(|it| it.extent.size > room.end - room.start);
         // A few that are too large show how far the hole would have to grow.
         let first = all.start + too_large.saturating_sub(FILLER_WINDOW / 4);
-        Hole {
-            room,
-            candidates: first..all.end.min(first + FILLER_WINDOW),
-            lowest_miss: None,
-        }
+        Hole { room, candidates: first..all.end.min(first + FILLER_WINDOW), lowest_miss: None }
     }
 
     fn draft(&self, column: &Column, state: &State) -> Draft {

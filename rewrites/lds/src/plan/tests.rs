@@ -1,24 +1,23 @@
 //! Properties of every plan, and the default strategy against an exhaustive search.
 
+mod exhaustive;
+
+use exhaustive::Exhaustive;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::strategy::{Strategy as Generator, ValueTree};
 use proptest::test_runner::TestRunner;
 
 use super::*;
+use crate::options::{Budget, Strategy};
 use crate::reach::{CallGraph, Node};
-use crate::{Budget, Strategy};
 
 const GRANULE: u64 = 512;
 
 fn variable(index: usize, size: u64, align: u64) -> Variable {
     Variable {
         name: format!("v{index}"),
-        kind: if size == 0 {
-            Kind::Dynamic
-        } else {
-            Kind::Static
-        },
+        kind: if size == 0 { Kind::Dynamic } else { Kind::Static },
         extent: Extent { size, align },
         pinned: false,
         helpers: 1,
@@ -39,11 +38,7 @@ fn kernel(uses: Vec<Use>) -> Kernel {
 /// Variables of the given sizes and alignments, and kernels that share those listed.
 fn problem(extents: &[(u64, u64)], kernels: &[&[usize]]) -> Problem {
     let shared = true;
-    let uses = |list: &[usize]| {
-        list.iter()
-            .map(|&variable| Use { variable, shared })
-            .collect()
-    };
+    let uses = |list: &[usize]| list.iter().map(|&variable| Use { variable, shared }).collect();
     Problem {
         variables: (extents.iter().enumerate())
             .map(|(index, &(size, align))| variable(index, size, align))
@@ -52,11 +47,18 @@ fn problem(extents: &[(u64, u64)], kernels: &[&[usize]]) -> Problem {
     }
 }
 
-fn with(strategy: Strategy) -> PackOptions {
-    PackOptions {
-        strategy,
-        ..PackOptions::default()
+impl Plan {
+    /// The table look-ups that helpers make.
+    fn lookups(&self, problem: &Problem) -> u64 {
+        (self.addresses.iter().zip(&problem.variables))
+            .filter(|(address, _)| **address == Address::Table)
+            .map(|(_, variable)| variable.helpers)
+            .sum()
     }
+}
+
+fn with(strategy: Strategy) -> PackOptions {
+    PackOptions { strategy, ..PackOptions::default() }
 }
 
 fn sizes(plan: &Plan) -> Vec<u64> {
@@ -65,11 +67,7 @@ fn sizes(plan: &Plan) -> Vec<u64> {
 
 /// Kernels that call helpers, helpers that call later ones, and variables of 1 to 4,096 bytes.
 fn modules(kernels: usize, helpers: usize, variables: usize) -> impl Generator<Value = Problem> {
-    let size = prop_oneof![
-        1..=64u64,
-        1..=4096u64,
-        (0..=12u32).prop_map(|bits| 1 << bits)
-    ];
+    let size = prop_oneof![1..=64u64, 1..=4096u64, (0..=12u32).prop_map(|bits| 1 << bits)];
     let extents = vec((size, 0..=4u32), variables);
     let helper_nodes = vec((vec(0..variables, 1..=2), vec(0..helpers, 0..=2)), helpers);
     let kernel_nodes = vec((vec(0..variables, 0..=2), vec(0..helpers, 1..=3)), kernels);
@@ -78,21 +76,16 @@ fn modules(kernels: usize, helpers: usize, variables: usize) -> impl Generator<V
             .map(|(index, &(size, bits))| variable(index, size, 1 << bits))
             .collect();
         for (index, variable) in variables.iter_mut().enumerate() {
-            let users = helper_nodes
-                .iter()
-                .filter(|(named, _)| named.contains(&index));
+            let users = helper_nodes.iter().filter(|(named, _)| named.contains(&index));
             variable.helpers = users.count() as u64;
         }
         let shapes = helper_nodes.into_iter().chain(kernel_nodes).enumerate();
         let nodes = shapes.map(|(index, (variables, mut successors))| {
             successors.retain(|&callee| index >= helpers || callee > index);
-            Node {
-                variables,
-                successors,
-            }
+            Node { variables, successors }
         });
         let roots: Vec<usize> = (helpers..helpers + kernels).collect();
-        let uses = CallGraph::new(nodes.collect()).uses(&roots, |_| true);
+        let uses = CallGraph::new(nodes.collect()).uses(&roots, |node| node < helpers);
         let kernels = uses.into_iter().map(kernel).collect();
         Problem { variables, kernels }
     })
@@ -193,10 +186,7 @@ fn a_table_is_used_only_where_the_budget_demands_it() {
     let triangle = problem(&[(1024, 4); 3], &[&[0, 1], &[1, 2], &[0, 2]]);
     let outcome = |options| {
         let planned = plan(&triangle, options).unwrap();
-        (
-            planned.lookups(&triangle),
-            sizes(&planned).into_iter().max().unwrap(),
-        )
+        (planned.lookups(&triangle), sizes(&planned).into_iter().max().unwrap())
     };
     let default = PackOptions::default();
     assert_eq!(outcome(with(Strategy::Hybrid)), (2, 2048));
@@ -209,12 +199,7 @@ fn a_table_is_used_only_where_the_budget_demands_it() {
 #[test]
 fn raised_alignment_gives_way_at_the_limit() {
     let full = problem(&[(32764, 4), (32764, 4), (8, 4)], &[&[0, 1, 2], &[0, 1]]);
-    for strategy in [
-        Strategy::Fixed,
-        Strategy::Module,
-        Strategy::Table,
-        Strategy::Hybrid,
-    ] {
+    for strategy in [Strategy::Fixed, Strategy::Module, Strategy::Table, Strategy::Hybrid] {
         assert_eq!(sizes(&plan(&full, with(strategy)).unwrap())[0], 65536);
     }
 }
@@ -222,21 +207,14 @@ fn raised_alignment_gives_way_at_the_limit() {
 #[test]
 fn sizes_do_not_wrap() {
     let huge = problem(&[(u64::MAX, 1), (5, 1)], &[&[0, 1]]);
-    let error = PlanError::OverLimit {
-        kernel: 0,
-        total: (1 << 64) + 4,
-        variables: vec![0, 1],
-    };
+    let error = PlanError::OverLimit { kernel: 0, total: (1 << 64) + 4, variables: vec![0, 1] };
     assert_eq!(plan(&huge, PackOptions::default()), Err(error));
 }
 
 #[test]
 fn barriers_share_numbers_only_across_kernels() {
     let mut gates = problem(&[(16, 4), (32, 4), (16, 4)], &[&[0, 1], &[0, 2]]);
-    gates
-        .variables
-        .iter_mut()
-        .for_each(|it| it.kind = Kind::Barrier);
+    gates.variables.iter_mut().for_each(|it| it.kind = Kind::Barrier);
     let planned = plan(&gates, PackOptions::default()).unwrap();
     assert_eq!(planned.addresses, [1, 2, 2].map(Address::Fixed));
     assert_eq!(sizes(&planned), [0, 0]);
@@ -250,100 +228,12 @@ fn barriers_share_numbers_only_across_kernels() {
 #[test]
 fn fifty_thousand_kernels_in_one_group_need_no_table() {
     let count = 50_000;
-    let extents: Vec<(u64, u64)> = (0..=count)
-        .map(|index| (4 + index as u64 % 7 * 4, 4))
-        .collect();
+    let extents: Vec<(u64, u64)> = (0..=count).map(|index| (4 + index as u64 % 7 * 4, 4)).collect();
     let lists: Vec<[usize; 2]> = (0..count).map(|index| [index, index + 1]).collect();
-    let chain = problem(
-        &extents,
-        &lists.iter().map(|it| &it[..]).collect::<Vec<_>>(),
-    );
+    let chain = problem(&extents, &lists.iter().map(|it| &it[..]).collect::<Vec<_>>());
     let planned = plan(&chain, PackOptions::default()).unwrap();
     assert_sound(&chain, &planned, PackOptions::default());
     assert_eq!(planned.lookups(&chain), 0);
-}
-
-/// Tries every layout. Any layout can be slid down until each variable rests on another, so it
-/// is enough to stack the variables in every order.
-struct Exhaustive<'a> {
-    problem: &'a Problem,
-    budgets: Vec<u64>,
-    /// What is left to stack: a variable, and the kernels that agree on this address for it.
-    blocks: Vec<(usize, Vec<usize>)>,
-}
-
-impl Exhaustive<'_> {
-    fn fewest_lookups(problem: &Problem) -> u64 {
-        let planner = Planner::new(problem, PackOptions::default());
-        let hybrid = plan(problem, with(Strategy::Hybrid)).unwrap();
-        let fits = |fixed: &u32| {
-            let mut blocks = Vec::new();
-            for (index, kernel) in problem.kernels.iter().enumerate() {
-                let own = |used: &&Use| !used.shared || fixed & 1 << used.variable == 0;
-                blocks.extend(
-                    kernel
-                        .uses
-                        .iter()
-                        .filter(own)
-                        .map(|it| (it.variable, vec![index])),
-                );
-            }
-            let shared = planner.sharers.iter().cloned().enumerate();
-            blocks
-                .extend(shared.filter(|(it, kernels)| fixed & 1 << it != 0 && !kernels.is_empty()));
-            let budgets = sizes(&hybrid)
-                .iter()
-                .map(|it| it.next_multiple_of(GRANULE))
-                .collect();
-            let search = Exhaustive {
-                problem,
-                budgets,
-                blocks,
-            };
-            search.stacks(0, &vec![0; problem.kernels.len()], (0, 0))
-        };
-        let lookups = |fixed: &u32| -> u64 {
-            let tabled = |&it: &usize| fixed & 1 << it == 0 && planner.sharers[it].len() > 1;
-            let variables = planner.variables(Kind::Static).filter(tabled);
-            variables.map(|it| problem.variables[it].helpers).sum()
-        };
-        let mut choices: Vec<u32> = (0..1 << problem.variables.len()).collect();
-        choices.sort_by_key(lookups);
-        lookups(&choices.into_iter().find(fits).unwrap())
-    }
-
-    /// Blocks are stacked in ascending order of `(offset, index)`, so no layout is tried twice.
-    fn stacks(&self, done: u64, heights: &[u64], last: (u64, usize)) -> bool {
-        let extent = |variable: usize| self.problem.variables[variable].extent;
-        let left = || (self.blocks.iter().enumerate()).filter(|(index, _)| done & 1 << index == 0);
-        let mut needs: Vec<u64> = heights.iter().map(|&height| height.max(last.0)).collect();
-        let mut is_open = vec![false; heights.len()];
-        for (_, (variable, kernels)) in left() {
-            for &kernel in kernels {
-                needs[kernel] += extent(*variable).size;
-                is_open[kernel] = true;
-            }
-        }
-        let need = |kernel: usize| {
-            if is_open[kernel] {
-                needs[kernel]
-            } else {
-                heights[kernel]
-            }
-        };
-        if (0..heights.len()).any(|kernel| need(kernel) > self.budgets[kernel]) {
-            return false;
-        }
-        left().next().is_none()
-            || left().any(|(index, (variable, kernels))| {
-                let Extent { size, align } = extent(*variable);
-                let top = kernels.iter().map(|&kernel| heights[kernel]).max().unwrap();
-                let place = (top.next_multiple_of(align), index);
-                let mut heights = heights.to_vec();
-                kernels.iter().for_each(|&it| heights[it] = place.0 + size);
-                place >= last && self.stacks(done | 1 << index, &heights, place)
-            })
-    }
 }
 
 fn total_lookups(problems: &[Problem], options: PackOptions) -> u64 {
@@ -356,9 +246,7 @@ fn small_modules_come_close_to_an_exhaustive_search() {
     let problems = seeded(modules(5, 7, 7), 200);
     let (mut optimal, mut fewest_in_all) = (0, 0);
     for problem in &problems {
-        let found = plan(problem, PackOptions::default())
-            .unwrap()
-            .lookups(problem);
+        let found = plan(problem, PackOptions::default()).unwrap().lookups(problem);
         let fewest = Exhaustive::fewest_lookups(problem);
         assert!(found >= fewest, "the exhaustive search missed a layout");
         optimal += usize::from(found == fewest);

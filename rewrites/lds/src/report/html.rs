@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::render::{Report, reason};
-use super::{Addressing, KernelReport, OneLine, RemarkRow, VariableReport};
+use super::render::Report;
+use super::{Addressing, KernelReport, OneLine, RemarkRow, VariableReport, reason};
 
 const LEGEND: [(&str, &str); 6] = [
     ("kernel", "this kernel's own address"),
@@ -52,18 +52,11 @@ fn lds(f: &mut Formatter, kernels: &[KernelReport]) -> fmt::Result {
     }
     writeln!(f, "</table></details>\n<ul class=\"legend\">")?;
     for (class, meaning) in LEGEND {
-        writeln!(
-            f,
-            "<li><span class=\"tag {class}\">{class}</span> {meaning}"
-        )?;
+        writeln!(f, "<li><span class=\"tag {class}\">{class}</span> {meaning}")?;
     }
     writeln!(f, "</ul>")?;
     for (index, it) in with_lds() {
-        writeln!(
-            f,
-            "<section id=\"k{index}\">\n<h3>{}</h3>",
-            Symbol(&it.name)
-        )?;
+        writeln!(f, "<section id=\"k{index}\">\n<h3>{}</h3>", Symbol(&it.name))?;
         writeln!(f, "<p>{}</p>", Escaped(&it.summary()))?;
         map(f, it)?;
         contents(f, it)?;
@@ -81,13 +74,7 @@ fn map(f: &mut Formatter, kernel: &KernelReport) -> fmt::Result {
     writeln!(f, "<div class=\"map\" style=\"--parts:{parts}\">")?;
     part(f, &"reserved", "laid out earlier", 0, kernel.reserved)?;
     for it in kernel.variables.iter().chain(&kernel.dynamic) {
-        part(
-            f,
-            &"padding",
-            "padding",
-            it.offset - it.padding_before,
-            it.padding_before,
-        )?;
+        part(f, &"padding", "padding", it.offset - it.padding_before, it.padding_before)?;
         part(f, &it.addressing, &it.name, it.offset, it.size)?;
     }
     if !kernel.dynamic.is_empty() {
@@ -115,11 +102,7 @@ fn part(
 }
 
 fn contents(f: &mut Formatter, kernel: &KernelReport) -> fmt::Result {
-    table_head(
-        f,
-        &["Offset", "Size", "Align"],
-        &["Address", "Variable", "Reached by"],
-    )?;
+    table_head(f, &["Offset", "Size", "Align"], &["Address", "Variable", "Reached by"])?;
     if kernel.reserved > 0 {
         numbers(f, &[&0, &kernel.reserved, &""])?;
         writeln!(f, "<td colspan=\"3\">laid out earlier")?;
@@ -139,30 +122,16 @@ fn contents(f: &mut Formatter, kernel: &KernelReport) -> fmt::Result {
 
 fn variable(f: &mut Formatter, it: &VariableReport, size: &dyn Display) -> fmt::Result {
     if it.padding_before > 0 {
-        numbers(
-            f,
-            &[&(it.offset - it.padding_before), &it.padding_before, &""],
-        )?;
-        writeln!(
-            f,
-            "<td colspan=\"3\"><span class=\"tag padding\">padding</span>"
-        )?;
+        numbers(f, &[&(it.offset - it.padding_before), &it.padding_before, &""])?;
+        writeln!(f, "<td colspan=\"3\"><span class=\"tag padding\">padding</span>")?;
     }
     numbers(f, &[&it.offset, size, &it.align])?;
     story(f, it.addressing, &it.name, &reason(it.path.as_ref()))
 }
 
 fn story(f: &mut Formatter, addressing: Addressing, name: &str, reason: &str) -> fmt::Result {
-    write!(
-        f,
-        "<td><span class=\"tag {addressing}\">{addressing}</span>"
-    )?;
-    writeln!(
-        f,
-        "<td>{}<td><code>{}</code>",
-        Symbol(name),
-        Escaped(reason)
-    )
+    write!(f, "<td><span class=\"tag {addressing}\">{addressing}</span>")?;
+    writeln!(f, "<td>{}<td><code>{}</code>", Symbol(name), Escaped(reason))
 }
 
 fn remarks(f: &mut Formatter, remarks: &[RemarkRow]) -> fmt::Result {
@@ -172,11 +141,7 @@ fn remarks(f: &mut Formatter, remarks: &[RemarkRow]) -> fmt::Result {
     }
     table_head(f, &[], &["Outcome", "Where", "What", "Why"])?;
     for it in remarks {
-        write!(
-            f,
-            "<tr><td><span class=\"tag {0}\">{0}</span><td>",
-            it.outcome
-        )?;
+        write!(f, "<tr><td><span class=\"tag {0}\">{0}</span><td>", it.outcome)?;
         if !it.function.is_empty() {
             write!(f, "{}<br>", Symbol(&it.function))?;
         }
@@ -195,9 +160,7 @@ fn remarks(f: &mut Formatter, remarks: &[RemarkRow]) -> fmt::Result {
 fn table_head(f: &mut Formatter, numeric: &[&str], others: &[&str]) -> fmt::Result {
     write!(f, "<table>\n<tr>")?;
     (numeric.iter()).try_for_each(|title| write!(f, "<th class=\"number\">{title}"))?;
-    others
-        .iter()
-        .try_for_each(|title| write!(f, "<th>{title}"))?;
+    others.iter().try_for_each(|title| write!(f, "<th>{title}"))?;
     writeln!(f)
 }
 
@@ -220,8 +183,6 @@ struct Escaped<'a>(&'a str);
 
 impl Display for Escaped<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        f.write_str(&html_escape::encode_quoted_attribute(
-            &OneLine(self.0).to_string(),
-        ))
+        f.write_str(&html_escape::encode_quoted_attribute(&OneLine(self.0).to_string()))
     }
 }

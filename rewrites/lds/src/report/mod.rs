@@ -147,6 +147,11 @@ impl fmt::Display for CallPath {
     }
 }
 
+/// Why a variable is in a kernel's frame.
+pub(crate) fn reason(path: Option<&CallPath>) -> String {
+    path.map_or_else(|| "not reached; part of the module's block".into(), ToString::to_string)
+}
+
 /// Shows a name with its control characters escaped, so that it cannot pass for other output.
 pub(crate) struct OneLine<'a>(pub &'a str);
 

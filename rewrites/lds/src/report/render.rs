@@ -112,39 +112,16 @@ impl KernelReport {
 
     /// The kernel's totals, as a sentence.
     pub(super) fn summary(&self) -> String {
-        let Self {
-            size,
-            limit,
-            chip,
-            allocated,
-            padding,
-            ..
-        } = self;
+        let Self { size, limit, chip, allocated, padding, .. } = self;
         let (groups, lanes) = (self.workgroups_per_cu, self.group_size);
-        let dynamic = if self.dynamic.is_empty() {
-            ""
-        } else {
-            " plus dynamic LDS"
-        };
-        let fit = if groups == 1 {
-            "workgroup"
-        } else {
-            "workgroups"
-        };
+        let dynamic = if self.dynamic.is_empty() { "" } else { " plus dynamic LDS" };
+        let fit = if groups == 1 { "workgroup" } else { "workgroups" };
         let id = (self.kernel_id).map_or(String::new(), |id| format!("; kernel id {id}"));
         format!(
             "{size} of {limit} bytes on {chip}{dynamic} ({padding} padding, {allocated} \
              allocated); room for {groups} {fit} of {lanes} lanes on a compute unit{id}"
         )
     }
-}
-
-/// Why a variable is in a kernel's frame.
-pub(super) fn reason(path: Option<&super::CallPath>) -> String {
-    path.map_or_else(
-        || "not reached; part of the module's block".into(),
-        ToString::to_string,
-    )
 }
 
 impl super::BarrierReport {

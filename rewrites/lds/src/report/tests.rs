@@ -78,17 +78,10 @@ fn names_stay_text() {
     let count = |text: &str, mark: char| text.matches(mark).count();
     let (plain, html) = (sample(Format::Html, None), sample(Format::Html, Some(name)));
     for mark in ['<', '>', '"', '\'', '\n', '\u{1b}'] {
-        assert_eq!(
-            count(&html, mark),
-            count(&plain, mark),
-            "{mark:?} came through"
-        );
+        assert_eq!(count(&html, mark), count(&plain, mark), "{mark:?} came through");
     }
     let (plain, text) = (sample(Format::Text, None), sample(Format::Text, Some(name)));
-    assert_eq!(
-        (count(&text, '\n'), count(&text, '\u{1b}')),
-        (count(&plain, '\n'), 0)
-    );
+    assert_eq!((count(&text, '\n'), count(&text, '\u{1b}')), (count(&plain, '\n'), 0));
 
     let json: serde_json::Value = serde_json::from_str(&sample(Format::Json, Some(name))).unwrap();
     assert_eq!(json["kernels"][0]["variables"][1]["name"], name);

@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::render::{Report, reason};
-use super::{KernelReport, OneLine, RemarkRow, VariableReport};
+use super::render::Report;
+use super::{KernelReport, OneLine, RemarkRow, VariableReport, reason};
 
 pub(super) struct Text<'a>(pub &'a Report<'a>);
 
@@ -24,16 +24,7 @@ fn kernel(f: &mut Formatter, kernel: &KernelReport) -> fmt::Result {
         return writeln!(f, "kernel @{name}: no LDS\n");
     }
     writeln!(f, "kernel @{name}: {}", kernel.summary())?;
-    row(
-        f,
-        [
-            &"offset",
-            &"size",
-            &"align",
-            &"address",
-            &"variable: reached by",
-        ],
-    )?;
+    row(f, [&"offset", &"size", &"align", &"address", &"variable: reached by"])?;
     if kernel.reserved > 0 {
         row(f, [&0, &kernel.reserved, &"", &"", &"(laid out earlier)"])?;
     }
@@ -60,10 +51,7 @@ fn variable(f: &mut Formatter, it: &VariableReport, size: &dyn Display) -> fmt::
 }
 
 fn row(f: &mut Formatter, [offset, size, align, address, rest]: [&dyn Display; 5]) -> fmt::Result {
-    writeln!(
-        f,
-        "  {offset:>6}  {size:>7}  {align:>5}  {address:<7}  {rest}"
-    )
+    writeln!(f, "  {offset:>6}  {size:>7}  {align:>5}  {address:<7}  {rest}")
 }
 
 fn remark(f: &mut Formatter, remark: &RemarkRow) -> fmt::Result {

@@ -1,0 +1,77 @@
+//! `lower-lds`: frames become packed structs, absolute addresses and a table.
+
+mod functions;
+mod patterns;
+mod symbols;
+mod table;
+
+use pliron::result::Result;
+use wavefold_dialects::{Module, lds, prelude::*};
+use wavefold_rewrite::{Legality, Mode, PatternSet, convert};
+use wavefold_stage::{FunctionScope, ModuleScope, OptionInfo, Pass, PassInfo};
+
+use patterns::{
+    AssembleAggregate, FoldAbsoluteAddress, FoldInConstant, LowerAddress, LowerKernelId,
+    LowerLookup,
+};
+use symbols::Symbols;
+
+pub(crate) const INFO: PassInfo = PassInfo::new(
+    "lower-lds",
+    "Turns LDS frames into packed structs with absolute addresses, and a table if one is needed.",
+    &[OptionInfo::new(
+        "addresses",
+        &["symbols", "constant"],
+        "`constant` writes plain numbers, for formats that drop `!absolute_symbol`; \
+         it needs `pack-lds{tables=false}`.",
+    )],
+    |options| {
+        Box::new(LowerLds { is_constant: options.get("addresses") == "constant", symbols: None })
+    },
+);
+
+/// The `amdgpu.lds_frame` ops of a module.
+pub(crate) fn frames(ctx: &Context, module: &Module) -> Vec<OpPtr> {
+    let mut ops = module.body(ctx).ops(ctx);
+    ops.retain(|op| op.is::<lds::LdsFrameOp>(ctx));
+    ops
+}
+
+struct LowerLds {
+    is_constant: bool,
+    /// `None` if there is nothing to do.
+    symbols: Option<Symbols>,
+}
+
+impl Pass for LowerLds {
+    fn plan(&mut self, scope: &mut ModuleScope) -> Result<()> {
+        if !scope.settings.is_spirv(scope.module) {
+            self.symbols = Symbols::create(scope.ctx, scope.module, self.is_constant)?;
+        }
+        Ok(())
+    }
+
+    fn run(&self, scope: &mut FunctionScope) -> Result<bool> {
+        let Some(symbols) = &self.symbols else { return Ok(false) };
+        let (module, identifier) = (scope.module, scope.function.identifier(scope.ctx));
+        let patterns = PatternSet::new()
+            .with(LowerAddress { symbols, module, function: &identifier })
+            .with(LowerLookup(symbols))
+            .with(LowerKernelId)
+            .with(AssembleAggregate);
+        let patterns = match self.is_constant {
+            true => patterns
+                .with(FoldAbsoluteAddress(symbols, module))
+                .with(FoldInConstant(symbols, module)),
+            false => patterns,
+        };
+        let legality = Legality::new()
+            .op::<lds::LdsAddressOp>(false)
+            .op::<lds::LdsLookupOp>(false)
+            .op::<lds::KernelIdOp>(false);
+        let root = scope.function.0;
+        let converted =
+            convert(scope.ctx, root, &patterns, &legality, Mode::Partial, scope.remarks)?;
+        Ok(functions::annotate(scope, symbols) || converted)
+    }
+}

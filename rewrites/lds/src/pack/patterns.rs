@@ -1,0 +1,141 @@
+//! Replaces the names of LDS variables with their places.
+
+use std::any::TypeId;
+use std::cell::RefCell;
+
+use pliron::irbuild::inserter::OpInsertionPoint;
+use rustc_hash::FxHashMap;
+use wavefold_dialects::{ModuleInfo, lds, prelude::*};
+use wavefold_rewrite::{AnyOp, Builder, Match, Miss, Pattern, require};
+
+use super::accesses::{alignment_after, refine};
+use super::placement::{Placement, Site};
+use crate::constants::{names_any, spell_out};
+use crate::survey::Viewpoint;
+use crate::symbols::{LDS, offset_by};
+
+/// Builds the addresses of variables for one function.
+pub(super) struct Addresser<'a> {
+    module: &'a ModuleInfo,
+    placement: &'a Placement,
+    function: Function,
+    viewpoint: Viewpoint,
+    lookups: RefCell<Lookups>,
+}
+
+/// A function looks each variable up once, on entry.
+#[derive(Default)]
+struct Lookups {
+    kernel_id: Option<OpPtr>,
+    addresses: FxHashMap<usize, Value>,
+}
+
+impl<'a> Addresser<'a> {
+    pub fn new(
+        module: &'a ModuleInfo,
+        placement: &'a Placement,
+        function: Function,
+        viewpoint: Viewpoint,
+    ) -> Self {
+        Self { module, placement, function, viewpoint, lookups: RefCell::default() }
+    }
+
+    /// The variable that a symbol stands for, and how far into it.
+    fn resolve(&self, symbol: &Identifier) -> Option<(usize, i64)> {
+        self.placement.names.get(&self.module.id(symbol)?).copied()
+    }
+
+    fn address(&self, b: &mut Builder, (index, offset): (usize, i64)) -> Value {
+        let site = self.placement.site(self.viewpoint, index);
+        let base = match self.placement.slot(self.module, site, index) {
+            Some(slot) => {
+                let op =
+                    Opcode::LdsAddress.create(b.ctx, vec![ty::pointer(b.ctx, LDS)], Vec::new());
+                op.set_props(b.ctx, slot);
+                b.append_value(op)
+            }
+            None if site == Site::Table => self.look_up(b, index),
+            None => b.address_of(self.identifier(index), LDS),
+        };
+        offset_by(b, self.module, base, offset as i32)
+    }
+
+    fn identifier(&self, variable: usize) -> Identifier {
+        self.module[self.placement.variables[variable].id].identifier.clone()
+    }
+
+    fn look_up(&self, b: &mut Builder, variable: usize) -> Value {
+        let Lookups { kernel_id, addresses } = &mut *self.lookups.borrow_mut();
+        *addresses.entry(variable).or_insert_with(|| {
+            let resume = b.rewriter.get_insertion_point();
+            let kernel_id = *kernel_id.get_or_insert_with(|| {
+                let entry = self.function.entry(b.ctx).expect("a function step sees a body");
+                b.move_to(OpInsertionPoint::AtBlockStart(entry));
+                let op = Opcode::KernelId.create(b.ctx, vec![ty::int(b.ctx, 32)], Vec::new());
+                b.append(op)
+            });
+            b.move_to(OpInsertionPoint::AfterOperation(kernel_id));
+            let (pointer, id) = (ty::pointer(b.ctx, LDS), kernel_id.result(b.ctx));
+            let op = Opcode::LdsLookup.create(b.ctx, vec![pointer], vec![id]);
+            op.set_props(b.ctx, lds::Variable(self.identifier(variable)));
+            let address = b.append_value(op);
+            b.move_to(resume);
+            address
+        })
+    }
+}
+
+/// `addressof @variable`  =>  its place in the frame, or a look-up; accesses learn what that shows.
+pub(super) struct PlaceVariable<'a>(pub &'a Addresser<'a>);
+
+impl Pattern for PlaceVariable<'_> {
+    const NAME: &'static str = "place-lds-variable";
+    type Root = AnyOp;
+    type Plan = (usize, i64);
+
+    fn op_types(&self) -> Vec<TypeId> {
+        Opcode::AddressOf.op_types()
+    }
+
+    fn check(&self, ctx: &Context, AnyOp(op): AnyOp) -> Match<Self::Plan> {
+        self.0.resolve(&op.symbol(ctx)).ok_or_else(Miss::unrelated)
+    }
+
+    fn rewrite(&self, b: &mut Builder, AnyOp(op): AnyOp, (variable, offset): Self::Plan) {
+        let &Addresser { module, placement, viewpoint, .. } = self.0;
+        if viewpoint != Viewpoint::Unreached {
+            let align = placement.alignment(placement.site(viewpoint, variable), variable);
+            let align = alignment_after(align, offset as u64);
+            refine(b.ctx, module, op.result(b.ctx), align, placement.scopes(variable));
+        }
+        let address = self.0.address(b, (variable, offset));
+        b.replace(op, address);
+    }
+}
+
+/// `<ptr @a, ptr @b>`  =>  the same vector, array or struct, built from their places.
+pub(super) struct PlaceInConstant<'a>(pub &'a Addresser<'a>);
+
+impl Pattern for PlaceInConstant<'_> {
+    const NAME: &'static str = "place-lds-in-constant";
+    type Root = AnyOp;
+    type Plan = Constant;
+
+    fn op_types(&self) -> Vec<TypeId> {
+        Opcode::Constant.op_types()
+    }
+
+    fn check(&self, ctx: &Context, AnyOp(op): AnyOp) -> Match<Constant> {
+        let constant = Constant::of_op(ctx, op, Opcode::Constant).ok_or_else(Miss::unrelated)?;
+        require!(names_any(&constant, &|symbol| self.0.resolve(symbol).is_some()));
+        Ok(constant)
+    }
+
+    fn rewrite(&self, b: &mut Builder, AnyOp(op): AnyOp, constant: Constant) {
+        let ty = op.result_type(b.ctx);
+        let value = spell_out(b, ty, constant, &|b, symbol| {
+            Some(self.0.address(b, self.0.resolve(symbol)?))
+        });
+        b.replace(op, value);
+    }
+}

@@ -1,0 +1,107 @@
+//! How LLVM spells LDS and its addresses, for both passes.
+
+use pliron::result::Result;
+use pliron_llvm::attributes::LinkageAttr;
+use rustc_hash::FxHashSet;
+use wavefold_dialects::{Global, Md, Module, ModuleInfo, SymbolId, prelude::*};
+use wavefold_rewrite::Builder;
+use wavefold_target::AddressSpace;
+
+use crate::layout::Extent;
+use crate::plan::BARRIER_BYTES;
+
+pub(crate) const LDS: u32 = AddressSpace::Lds.number();
+
+/// The kernel attribute that holds `N`, its static bytes, or `N,N` if none may be added.
+pub(crate) const LDS_SIZE: &str = "amdgpu-lds-size";
+
+/// The kernel metadata that holds its row in the table of addresses.
+pub(crate) const KERNEL_ID: &str = "llvm.amdgcn.lds.kernel.id";
+
+/// The widest LDS access, in bytes. No alignment beyond it gains anything.
+pub(crate) const WIDEST_ACCESS: u64 = 16;
+
+/// The address of the named barrier with number 0, in the scope of a workgroup.
+const BARRIER_BASE: u64 = 0x80_2000;
+
+const ABSOLUTE_SYMBOL: &str = "absolute_symbol";
+
+/// The size and alignment of a variable. A type with no size, or too large a one, is an error.
+pub(crate) fn extent_of(ctx: &Context, module: &ModuleInfo, global: Global) -> Result<Extent> {
+    let Some(layout) = module.layout.of(ctx, global.value_type(ctx)) else {
+        let name = module.display_name(&global.identifier(ctx));
+        return pliron::input_err!(
+            global.0.location(ctx),
+            "LDS variable {} has no size, or one that overflows 64 bits",
+            name
+        );
+    };
+    Ok(Extent { size: layout.size, align: global.0.alignment(ctx).map_or(layout.align, u64::from) })
+}
+
+/// The address in a variable's `!absolute_symbol`.
+pub(crate) fn absolute_address(ctx: &Context, module: &ModuleInfo, global: Global) -> Option<u32> {
+    match module.metadata.integers(&global.0.metadata(ctx, ABSOLUTE_SYMBOL)?)?[..] {
+        [start, end] if start.checked_add(1) == Some(end) => start.try_into().ok(),
+        _ => None,
+    }
+}
+
+pub(crate) fn set_absolute_address(ctx: &Context, global: Global, address: u32) {
+    let bounds = [0, 1].map(|step| Md::Int(32, i64::from(address) + step));
+    global.0.set_metadata(ctx, ABSOLUTE_SYMBOL, Md::Tuple(bounds.into()));
+}
+
+/// Makes a variable a definition at `address`.
+///
+/// If it `is_exposed`, LLVM's optimizer might not see every way to it, or might split it into parts
+/// that have no address. It leaves alone what is not `internal`.
+pub(crate) fn define_at(ctx: &mut Context, global: Global, address: u32, is_exposed: bool) {
+    let linkage =
+        if is_exposed { LinkageAttr::LinkOnceODRLinkage } else { LinkageAttr::InternalLinkage };
+    global.set_linkage(ctx, linkage);
+    global.set_initializer(ctx, Constant::Poison);
+    set_absolute_address(ctx, global, address);
+}
+
+/// What `offset` shows of an address's alignment, as far as that is of use to a variable.
+pub(crate) fn alignment_at(offset: u64, declared: u64) -> u64 {
+    1 << (offset | declared.max(WIDEST_ACCESS)).trailing_zeros()
+}
+
+/// Erases variables and aliases, apart from any that metadata names. `llc` drops those.
+pub(crate) fn erase_unless_in_metadata(ctx: &mut Context, module: &mut Module, ids: &[SymbolId]) {
+    let mut named = FxHashSet::default();
+    for (_, node) in module.metadata.nodes().filter(|_| !ids.is_empty()) {
+        for after in node.split("addrspace(3) @").skip(1) {
+            let end = match after.strip_prefix('"') {
+                Some(quoted) => quoted.find('"').map(|quote| quote + 2),
+                None => after.find([',', ')', '}', ' ']),
+            };
+            named.insert(after[..end.unwrap_or(after.len())].to_string());
+        }
+    }
+    for &id in ids {
+        if named.is_empty() || !named.contains(&module[id].name.to_string()) {
+            module.erase(ctx, id);
+        }
+    }
+}
+
+pub(crate) fn barrier_address(number: u64) -> u64 {
+    BARRIER_BASE + number * BARRIER_BYTES
+}
+
+pub(crate) fn barrier_number(address: u64) -> u64 {
+    address.saturating_sub(BARRIER_BASE) / BARRIER_BYTES
+}
+
+/// The flag that keeps an address a constant expression. Stock pliron-llvm has no such thing.
+pub(crate) fn constant_expression(module: &ModuleInfo) -> Flags {
+    if module.is_stock { Flags::empty() } else { Flags::CONSTANT_EXPR }
+}
+
+/// `base` plus a number of bytes, as a constant if `base` is one.
+pub(crate) fn offset_by(b: &mut Builder, module: &ModuleInfo, base: Value, bytes: i32) -> Value {
+    b.byte_offset(base, bytes as u32, constant_expression(module))
+}
