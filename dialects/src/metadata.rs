@@ -13,7 +13,7 @@ use pliron::{
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{Text, text};
+use crate::{Text, op_ext::DebugLocationAttr, text};
 
 /// A metadata node or operand. `Display` gives LLVM's text.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -293,6 +293,12 @@ impl Metadata {
             [_, key, value] if key.as_str() == Some(name) => Some(value.clone()),
             _ => None,
         })
+    }
+
+    /// The place in the user's own source that a remark is about, if there is debug information.
+    pub fn remark_position(&self, remark: &wavefold_rewrite::Remark) -> Option<(Text, u32, u32)> {
+        let DebugLocationAttr(node) = remark.debug_location.as_ref()?.downcast_ref()?;
+        self.source_position(*node)
     }
 
     /// The file, line and column that a `!dbg` node gives.

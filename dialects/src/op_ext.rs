@@ -48,7 +48,7 @@ pub(crate) struct NameAttr(pub Text);
 /// The number of the node in an instruction's `!dbg`.
 #[pliron_attr(name = "llx.dbg", format = "$0", verifier = "succ")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-struct DebugLocationAttr(u32);
+pub(crate) struct DebugLocationAttr(pub u32);
 
 outlined!(NameAttr, DebugLocationAttr);
 

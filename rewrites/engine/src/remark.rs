@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 
-use pliron::{
+use pliron::{attribute::AttrObj,
     context::{Context, Ptr},
     location::Location,
     operation::Operation,
 };
 
 use crate::{
-    Miss,
+    ATTR_KEY_DEBUG_LOCATION, Miss,
     pattern::{Misses, Planned},
 };
 
@@ -37,6 +37,8 @@ pub struct Remark {
     pub source: &'static str,
     /// Where the op came from.
     pub location: Location,
+    /// The op's [`ATTR_KEY_DEBUG_LOCATION`].
+    pub debug_location: Option<AttrObj>,
     /// The op's name, or empty.
     pub subject: String,
     /// What was done, or why nothing was.
@@ -74,8 +76,9 @@ impl Remarks {
     ) {
         let subject = Operation::get_opid(op, ctx).to_string();
         let location = op.deref(ctx).loc().clone();
+        let debug_location = op.deref(ctx).attributes.0.get(&ATTR_KEY_DEBUG_LOCATION).cloned();
         let (message, help) = (text.reason, text.help);
-        self.list.push(Remark { outcome, source, location, subject, message, help });
+        self.list.push(Remark { outcome, source, location, debug_location, subject, message, help });
     }
 
     /// Records a note that belongs to no op.
@@ -86,7 +89,7 @@ impl Remarks {
         message: impl Into<Cow<'static, str>>,
     ) {
         let (outcome, subject, message) = (Outcome::Note, String::new(), message.into());
-        self.list.push(Remark { outcome, source, location, subject, message, help: None });
+        self.list.push(Remark { outcome, source, location, debug_location: None, subject, message, help: None });
     }
 
     /// The remarks so far.

@@ -1,1 +1,14 @@
-//! The pass table and pipelines.
+//! The pass table and pipelines, with the passes that open and close every pipeline.
+
+mod convert;
+mod execution;
+mod pipeline;
+mod raise;
+mod stamp;
+mod table;
+
+pub use convert::convert_patterns;
+pub use execution::{Execution, Log, Logged};
+pub use pipeline::{Exit, OptFlags, Pipeline, PipelineError};
+pub use raise::raise_patterns;
+pub use table::PassTable;

@@ -83,7 +83,8 @@ fn target_of(
     {
         target = target.with_wave_size(lanes)?;
     }
-    target = target.with_features(stated("target-features").unwrap_or(&settings.features))?;
+    target = target.with_features(&settings.features)?;
+    target = target.with_features(stated("target-features").unwrap_or_default())?;
     if let Some(version) = module.code_object_version() {
         target = target.with_code_object_version(version);
     }

@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use pliron::{context::Context, result::Result};
-use wavefold_dialects::{Function, Module, ModuleInfo, OpcodeSet, SymbolId};
+use wavefold_dialects::{Function, Module, ModuleInfo, Opcode, OpcodeSet, SymbolId};
 use wavefold_rewrite::Remarks;
 
 use crate::{Facts, OptionInfo, Options, Settings};
@@ -70,6 +70,8 @@ pub struct FunctionScope<'a> {
     pub function: Function,
     /// The module around it. When functions stream, every plan of the pipeline has run already.
     pub module: &'a ModuleInfo,
+    /// The opcodes that may occur in it, as the step starts.
+    pub opcodes: OpcodeSet,
     /// What is known of the function.
     pub facts: &'a Facts,
     /// The user's choices.
@@ -91,7 +93,8 @@ impl<'a> FunctionScope<'a> {
         remarks: &'a mut Remarks,
         printed: &'a mut String,
     ) -> Self {
-        Self { ctx, function, module, facts, settings, remarks, printed }
+        let opcodes = OpcodeSet::range(Opcode::Constant, Opcode::Other);
+ Self { ctx, function, module, opcodes, facts, settings, remarks, printed }
     }
 }
 

@@ -1,0 +1,186 @@
+//! One run of a pipeline: pass by pass over a whole module, or function by function.
+
+use std::time::{Duration, Instant};
+
+use pliron::{context::Context, identifier::Identifier, result::Result};
+use wavefold_dialects::{Function, Module, ModuleInfo, OpExt, OpcodeSet};
+use wavefold_rewrite::{Remark, Remarks};
+use wavefold_stage::{Facts, Findings, FunctionScope, ModuleScope, Pass, Settings};
+use wavefold_target::Target;
+
+use crate::Pipeline;
+
+/// A remark, with the pass that made it and the function that it is about.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Logged {
+    /// The pass.
+    pub pass: &'static str,
+    /// `None` for a remark of a plan.
+    pub function: Option<Identifier>,
+    /// The remark.
+    pub remark: Remark,
+}
+
+/// What a run says besides the IR.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Log {
+    /// Whether every firing of a pattern is recorded.
+    pub tracing: bool,
+    /// What was done, and why no more was.
+    pub remarks: Vec<Logged>,
+    /// What passes printed.
+    pub printed: String,
+    /// What plans left for a report.
+    pub findings: Findings,
+    /// The time in each pass of the pipeline, in its order.
+    pub times: Vec<Duration>,
+    /// The chip of the first function that has one.
+    pub target: Option<Target>,
+}
+
+impl Log {
+    /// Runs `work` with a list of remarks, and files those under a pass and a function.
+    pub fn record<R>(
+        &mut self,
+        pass: &'static str,
+        function: Option<&Identifier>,
+        work: impl FnOnce(&mut Remarks, &mut Self) -> R,
+    ) -> R {
+        let mut remarks = if self.tracing { Remarks::tracing() } else { Remarks::new() };
+        let result = work(&mut remarks, self);
+        self.remarks.extend(remarks.take().into_iter().map(|remark| Logged { pass, function: function.cloned(), remark }));
+        result
+    }
+
+    /// Adds to the time of the pass at this place in the pipeline.
+    pub fn add_time(&mut self, step: usize, time: Duration) {
+        self.times.resize(self.times.len().max(step + 1), Duration::ZERO);
+        self.times[step] += time;
+    }
+}
+
+/// What is kept of a function from pass to pass.
+struct Subject {
+    function: Function,
+    identifier: Identifier,
+    facts: Facts,
+    /// The opcodes in it, unless it changed since they were counted.
+    census: Option<OpcodeSet>,
+}
+
+impl Subject {
+    fn holds_any(&mut self, ctx: &Context, opcodes: OpcodeSet) -> bool {
+        let count = || {
+            let mut census = OpcodeSet::default();
+            self.function.ops(ctx).into_iter().for_each(|op| census.insert(op.opcode(ctx)));
+            census
+        };
+        self.census.get_or_insert_with(count).intersects(opcodes)
+    }
+}
+
+/// The passes of one run on one module.
+pub struct Execution<'a> {
+    passes: Vec<(&'static str, Box<dyn Pass>)>,
+    settings: &'a Settings,
+}
+
+impl<'a> Execution<'a> {
+    /// Makes the passes.
+    pub fn new(pipeline: &Pipeline, settings: &'a Settings) -> Self {
+        let passes = pipeline.steps().iter().map(|(pass, options)| (pass.name, (pass.create)(options))).collect();
+        Self { passes, settings }
+    }
+
+    /// The passes' names, in order.
+    pub fn names(&self) -> Vec<&'static str> {
+        self.passes.iter().map(|(name, _)| *name).collect()
+    }
+
+    /// Whether [`Execution::plan`] and [`Execution::run_function`] can do the job.
+    pub fn streams(&self) -> bool {
+        self.passes.iter().all(|(_, pass)| pass.streams())
+    }
+
+    fn on_module(
+        &mut self,
+        step: usize,
+        ctx: &mut Context,
+        module: &mut Module,
+        log: &mut Log,
+        action: fn(&mut dyn Pass, &mut ModuleScope) -> Result<()>,
+    ) -> Result<()> {
+        let (start, (name, pass)) = (Instant::now(), &mut self.passes[step]);
+        log.record(name, None, |remarks, log| {
+            action(&mut **pass, &mut ModuleScope::new(ctx, module, self.settings, remarks, &mut log.findings))
+        })?;
+        log.add_time(step, start.elapsed());
+        Ok(())
+    }
+
+    fn subject(&self, ctx: &Context, module: &ModuleInfo, function: Function, log: &mut Log) -> Result<Subject> {
+        let facts = Facts::of(ctx, function, module, self.settings)?;
+        if log.target.is_none() && !facts.target.is_generic() {
+            log.target = Some(facts.target);
+        }
+        Ok(Subject { function, identifier: function.identifier(ctx), facts, census: None })
+    }
+
+    fn on_function(&self, step: usize, ctx: &mut Context, module: &ModuleInfo, subject: &mut Subject, log: &mut Log) -> Result<bool> {
+        let (name, pass) = &self.passes[step];
+        if pass.opcodes().is_some_and(|opcodes| !subject.holds_any(ctx, opcodes)) {
+            return Ok(false);
+        }
+        let start = Instant::now();
+        let changed = log.record(name, Some(&subject.identifier), |remarks, log| {
+            let Subject { function, facts, census, .. } = &*subject;
+            let mut scope = FunctionScope::new(ctx, *function, module, facts, self.settings, remarks, &mut log.printed);
+            scope.opcodes = census.unwrap_or(scope.opcodes);
+            pass.run(&mut scope)
+        })?;
+        subject.census.take_if(|_| changed);
+        log.add_time(step, start.elapsed());
+        Ok(changed)
+    }
+
+    /// Runs every plan, so that functions can stream.
+    pub fn plan(&mut self, ctx: &mut Context, module: &mut Module, log: &mut Log) -> Result<()> {
+        (0..self.passes.len()).try_for_each(|step| self.on_module(step, ctx, module, log, |pass, scope| pass.plan(scope)))
+    }
+
+    /// Runs every function step on one function that has a body, in any context.
+    pub fn run_function(&self, ctx: &mut Context, module: &ModuleInfo, function: Function, log: &mut Log) -> Result<()> {
+        if self.passes.is_empty() {
+            return Ok(());
+        }
+        let mut subject = self.subject(ctx, module, function, log)?;
+        (0..self.passes.len()).try_for_each(|step| self.on_function(step, ctx, module, &mut subject, log).map(drop))
+    }
+
+    /// Runs pass after pass on a whole module, and calls `after` with the name of each.
+    /// Returns whether a function changed.
+    pub fn run_whole(
+        &mut self,
+        ctx: &mut Context,
+        module: &mut Module,
+        log: &mut Log,
+        after: &mut dyn FnMut(&'static str, &mut Context, &mut Module) -> Result<()>,
+    ) -> Result<bool> {
+        let functions = if self.passes.is_empty() { Vec::new() } else { module.definitions(ctx) };
+        let subjects = functions.into_iter().map(|function| self.subject(ctx, module, function, log));
+        let mut subjects = subjects.collect::<Result<Vec<_>>>()?;
+        let mut changed = false;
+        for step in 0..self.passes.len() {
+            self.on_module(step, ctx, module, log, |pass, scope| pass.plan(scope))?;
+            subjects.retain(|subject| module.symbol(&subject.identifier).is_some_and(|symbol| !symbol.is_erased));
+            for subject in &mut subjects {
+                changed |= self.on_function(step, ctx, module, subject, log)?;
+            }
+            self.on_module(step, ctx, module, log, |pass, scope| pass.finish(scope))?;
+            after(self.passes[step].0, ctx, module)?;
+        }
+        Ok(changed)
+    }
+}

@@ -1,0 +1,206 @@
+//! From a pipeline string to the passes that run.
+
+use std::fmt;
+
+use pliron::{context::Context, result::Result};
+use wavefold_dialects::Module;
+use wavefold_rewrite::{PassSpec, parse_pipeline};
+use wavefold_stage::{Options, PassInfo, Settings};
+
+use crate::{Execution, Log, PassTable};
+
+pub(crate) const DEFAULT: [&str; 10] = [
+    "raise",
+    "infer-address-spaces",
+    "raise-retry-loops",
+    "accumulate-atomics",
+    "aggregate-atomics",
+    "pack-lds",
+    "lower-lds",
+    "expand-atomics",
+    "lower-wave",
+    "convert-to-llvm",
+];
+
+/// How many of [`DEFAULT`] serve every target.
+const PORTABLE: usize = 5;
+
+/// A pipeline that cannot run.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum PipelineError {
+    /// The string cannot be read.
+    #[error(transparent)]
+    Syntax(#[from] wavefold_rewrite::PipelineError),
+    /// No pass has this name.
+    #[error("there is no pass `{0}`; --list-passes names them all")]
+    UnknownPass(String),
+    /// A pass, and what is wrong with its options.
+    #[error("`{0}`: {1}")]
+    Options(String, String),
+}
+
+/// The flags of `opt` that configure the passes it names.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct OptFlags {
+    /// `--amdgpu-lower-module-lds-strategy`.
+    pub lds_strategy: String,
+    /// `--amdgpu-super-align-lds-globals`.
+    pub super_align: bool,
+}
+
+impl Default for OptFlags {
+    fn default() -> Self {
+        Self { lds_strategy: "hybrid".into(), super_align: true }
+    }
+}
+
+impl OptFlags {
+    /// Our passes for one of `opt`'s. Any other pass stands for itself.
+    fn translate(&self, mut spec: PassSpec) -> Vec<PassSpec> {
+        let has = |key| spec.options.iter().any(|option| option.0 == key);
+        let name = match spec.name.as_str() {
+            "amdgpu-lower-module-lds" => {
+                let mut pack = PassSpec::new("pack-lds").with("strategy", &self.lds_strategy);
+                pack = pack.with("super-align", &self.super_align.to_string());
+                pack.options.extend(spec.options);
+                return vec![pack, PassSpec::new("lower-lds")];
+            }
+            "amdgpu-atomic-optimizer" if spec.options == [("strategy".into(), "none".into())] => return Vec::new(),
+            "amdgpu-atomic-optimizer" => {
+                let mut lower = PassSpec::new("lower-wave").with("strategy", "iterative");
+                lower.options.extend(spec.options);
+                return vec![PassSpec::new("aggregate-atomics"), lower];
+            }
+            // The reader has verified, and no pass here needs an analysis announced.
+            "verify" | "require" => return Vec::new(),
+            "print" if has("uniformity") => return vec![PassSpec::new("print-uniformity")],
+            "atomic-expand" => "expand-atomics",
+            "amdgpu-lower-kernel-arguments" => "lower-kernel-arguments",
+            _ => return vec![spec],
+        };
+        spec.name = name.into();
+        vec![spec]
+    }
+}
+
+/// What the IR must become after the named passes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Exit {
+    /// It stays at the stage where they leave it.
+    Stage,
+    /// LLVM's instructions and AMD's intrinsics.
+    Llvm,
+    /// The same, with LDS at constant addresses and no tables.
+    Mlir,
+    /// LLVM's instructions and `gpu` ops.
+    Spirv,
+}
+
+/// Passes with their options, ready to run on any number of modules. `Display` spells them out.
+#[derive(Clone, Debug)]
+pub struct Pipeline {
+    table: PassTable,
+    /// `default` is still one entry.
+    specs: Vec<PassSpec>,
+}
+
+impl Pipeline {
+    /// Reads a pipeline of Wavefold's own passes, in our spelling or `opt`'s.
+    pub fn parse(text: &str) -> std::result::Result<Self, PipelineError> {
+        Self::parse_with(text, PassTable::default(), &OptFlags::default())
+    }
+
+    /// Reads a pipeline of the passes in `table`.
+    pub fn parse_with(text: &str, table: PassTable, flags: &OptFlags) -> std::result::Result<Self, PipelineError> {
+        let specs: Vec<_> = parse_pipeline(text)?.into_iter().flat_map(|spec| flags.translate(spec)).collect();
+        for spec in &specs {
+            let options = match table.find(&spec.name) {
+                Some(pass) => pass.options,
+                None if spec.name == "default" => &[],
+                None => return Err(PipelineError::UnknownPass(spec.name.clone())),
+            };
+            Options::new(options, &spec.options).map_err(|error| PipelineError::Options(spec.name.clone(), error))?;
+        }
+        Ok(Self { table, specs })
+    }
+
+    /// Whether it names no pass.
+    pub fn is_empty(&self) -> bool {
+        self.specs.is_empty()
+    }
+
+    /// Whether it runs this pass.
+    pub fn contains(&self, name: &str) -> bool {
+        self.steps().iter().any(|(pass, _)| pass.name == name)
+    }
+
+    fn expand(&self, default: &[&str]) -> Vec<PassSpec> {
+        let expand = |spec: &PassSpec| match spec.name.as_str() {
+            "default" => default.iter().map(|name| PassSpec::new(name)).collect(),
+            _ => vec![spec.clone()],
+        };
+        self.specs.iter().flat_map(expand).collect()
+    }
+
+    /// Adds `raise` and the lowerings that `exit` needs. `portable` says that the module is bound
+    /// for SPIR-V whatever the exit, so that `default` stops after the portable stages.
+    #[must_use]
+    pub fn completed(&self, exit: Exit, portable: bool) -> Self {
+        let portable = portable || exit == Exit::Spirv;
+        let mut specs = self.expand(if portable { &DEFAULT[..PORTABLE] } else { &DEFAULT });
+        // A pass that only prints should see the input as it is.
+        let only_looks = |spec: &PassSpec| spec.name.starts_with("print-");
+        if let Some(first) = specs.iter().position(|spec| !only_looks(spec)).or((exit == Exit::Spirv).then_some(0))
+            && specs.get(first).is_none_or(|spec| spec.name != "raise")
+        {
+            specs.insert(first, PassSpec::new("raise"));
+        }
+        let needed: &[&str] = match exit {
+            Exit::Stage | Exit::Spirv => &[],
+            _ if portable => &["convert-to-llvm"],
+            _ => &["lower-lds", "lower-wave", "convert-to-llvm"],
+        };
+        // `default` has them all, in this order, and only its own passes between them.
+        let ends_lowered = !portable && self.specs.last().is_some_and(|spec| spec.name == "default");
+        for name in needed.iter().filter(|_| !ends_lowered) {
+            if specs.last().is_none_or(|spec| spec.name != *name) {
+                specs.push(PassSpec::new(name));
+            }
+        }
+        if !portable && !needed.is_empty() && self.specs.iter().any(|spec| !only_looks(spec)) {
+            specs.push(PassSpec::new("stamp-target"));
+        }
+        if exit == Exit::Mlir {
+            for spec in &mut specs {
+                match spec.name.as_str() {
+                    "pack-lds" => *spec = spec.clone().with("strategy", "fixed").with("tables", "false"),
+                    "lower-lds" => *spec = spec.clone().with("addresses", "constant"),
+                    _ => {}
+                }
+            }
+        }
+        Self { table: self.table.clone(), specs }
+    }
+
+    pub(crate) fn steps(&self) -> Vec<(PassInfo, Options)> {
+        let step = |spec: PassSpec| {
+            let pass = *self.table.find(&spec.name)?;
+            Some((pass, Options::new(pass.options, &spec.options).expect("checked when it was read")))
+        };
+        self.expand(&DEFAULT).into_iter().filter_map(step).collect()
+    }
+
+    /// Runs on a whole module, and returns whether a function changed.
+    pub fn run(&self, ctx: &mut Context, module: &mut Module, settings: &Settings, log: &mut Log) -> Result<bool> {
+        Execution::new(self, settings).run_whole(ctx, module, log, &mut |_, _, _| Ok(()))
+    }
+}
+
+impl fmt::Display for Pipeline {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.specs.iter().map(PassSpec::to_string).collect::<Vec<_>>().join(","))
+    }
+}

@@ -1,0 +1,60 @@
+//! The passes that a pipeline can name.
+
+use std::fmt::Write;
+
+use wavefold_stage::PassInfo;
+
+use crate::{convert, raise, stamp};
+
+/// Passes by name.
+#[derive(Clone, Debug)]
+pub struct PassTable {
+    passes: Vec<PassInfo>,
+}
+
+impl Default for PassTable {
+    /// Wavefold's own passes.
+    fn default() -> Self {
+        let families = [
+            &[raise::PASS],
+            wavefold_atomics::PASSES,
+            wavefold_lds::PASSES,
+            wavefold_memory::PASSES,
+            wavefold_wave::PASSES,
+            &[convert::PASS, stamp::PASS],
+            wavefold_analysis::PASSES,
+        ];
+        Self { passes: families.concat() }
+    }
+}
+
+impl PassTable {
+    /// Adds a pass, in place of any with its name.
+    #[must_use]
+    pub fn with(mut self, pass: PassInfo) -> Self {
+        self.passes.retain(|present| present.name != pass.name);
+        self.passes.push(pass);
+        self
+    }
+
+    /// Every pass.
+    pub fn passes(&self) -> &[PassInfo] {
+        &self.passes
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<&PassInfo> {
+        self.passes.iter().find(|pass| pass.name == name)
+    }
+
+    /// Every pass and option, as a Markdown list.
+    pub fn describe(&self) -> String {
+        let mut text = format!("- `default`: the main job, `{}`.\n", crate::pipeline::DEFAULT.join(","));
+        for pass in &self.passes {
+            let _ = writeln!(text, "- `{}`: {}", pass.name, pass.help);
+            for option in pass.options {
+                let _ = writeln!(text, "  - `{}={}`: {}", option.name, option.values.join("|"), option.help);
+            }
+        }
+        text + "\nThe first value of an option is its default.\n"
+    }
+}
