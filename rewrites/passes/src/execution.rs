@@ -6,7 +6,6 @@ use pliron::{context::Context, identifier::Identifier, result::Result};
 use wavefold_dialects::{Function, Module, ModuleInfo, OpExt, OpcodeSet};
 use wavefold_rewrite::{Remark, Remarks};
 use wavefold_stage::{Facts, Findings, FunctionScope, ModuleScope, Pass, Settings};
-use wavefold_target::Target;
 
 use crate::Pipeline;
 
@@ -36,8 +35,6 @@ pub struct Log {
     pub findings: Findings,
     /// The time in each pass of the pipeline, in its order.
     pub times: Vec<Duration>,
-    /// The chip of the first function that has one.
-    pub target: Option<Target>,
 }
 
 impl Log {
@@ -120,11 +117,8 @@ impl<'a> Execution<'a> {
         Ok(())
     }
 
-    fn subject(&self, ctx: &Context, module: &ModuleInfo, function: Function, log: &mut Log) -> Result<Subject> {
+    fn subject(&self, ctx: &Context, module: &ModuleInfo, function: Function) -> Result<Subject> {
         let facts = Facts::of(ctx, function, module, self.settings)?;
-        if log.target.is_none() && !facts.target.is_generic() {
-            log.target = Some(facts.target);
-        }
         Ok(Subject { function, identifier: function.identifier(ctx), facts, census: None })
     }
 
@@ -155,7 +149,7 @@ impl<'a> Execution<'a> {
         if self.passes.is_empty() {
             return Ok(());
         }
-        let mut subject = self.subject(ctx, module, function, log)?;
+        let mut subject = self.subject(ctx, module, function)?;
         (0..self.passes.len()).try_for_each(|step| self.on_function(step, ctx, module, &mut subject, log).map(drop))
     }
 
@@ -169,7 +163,7 @@ impl<'a> Execution<'a> {
         after: &mut dyn FnMut(&'static str, &mut Context, &mut Module) -> Result<()>,
     ) -> Result<bool> {
         let functions = if self.passes.is_empty() { Vec::new() } else { module.definitions(ctx) };
-        let subjects = functions.into_iter().map(|function| self.subject(ctx, module, function, log));
+        let subjects = functions.into_iter().map(|function| self.subject(ctx, module, function));
         let mut subjects = subjects.collect::<Result<Vec<_>>>()?;
         let mut changed = false;
         for step in 0..self.passes.len() {

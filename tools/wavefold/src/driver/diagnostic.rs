@@ -1,0 +1,86 @@
+//! Errors and remarks, as `file:line:column: error: cause` above the source line.
+
+use std::fmt::Display;
+
+use pliron::location::Location;
+
+use super::Input;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Severity {
+    Error,
+    Remark,
+}
+
+impl Severity {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Remark => "remark",
+        }
+    }
+}
+
+/// A message that no longer needs its `Context`.
+#[derive(Clone, Debug)]
+pub(crate) struct Diagnostic {
+    pub severity: Severity,
+    /// The line and the column, from 1.
+    pub position: Option<(u32, u32)>,
+    pub message: String,
+}
+
+/// The first place in the input that a location names.
+pub(crate) fn position_of(location: &Location) -> Option<(u32, u32)> {
+    match location {
+        Location::SrcPos { pos, .. } => Some((pos.line.try_into().ok()?, pos.column.try_into().ok()?)),
+        Location::Fused { locations, .. } => locations.iter().find_map(position_of),
+        Location::Named { child_loc: inner, .. } | Location::CallSite { callee: inner, .. } => position_of(inner),
+        Location::Unknown => None,
+    }
+}
+
+impl From<pliron::result::Error> for Diagnostic {
+    fn from(error: pliron::result::Error) -> Self {
+        Self { position: position_of(&error.loc), ..Self::error(error.err) }
+    }
+}
+
+impl From<wavefold_ll::ReadError> for Diagnostic {
+    fn from(error: wavefold_ll::ReadError) -> Self {
+        Self { position: Some((error.line as u32, error.column as u32)), ..Self::error(error.message) }
+    }
+}
+
+impl Diagnostic {
+    /// How much of a long line is shown on each side of the column.
+    const CONTEXT: usize = 120;
+
+    /// An error with no place.
+    pub fn error(message: impl Display) -> Self {
+        Self { severity: Severity::Error, position: None, message: message.to_string() }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    /// The message after the name of a tool or a file.
+    pub fn render_bare(&self, origin: &str) -> String {
+        format!("{origin}: {}: {}\n", self.severity.word(), self.message.trim_end())
+    }
+
+    /// The message at its place in the input.
+    pub fn render(&self, input: &Input) -> String {
+        let Some((line, column)) = self.position else { return self.render_bare(&input.name) };
+        let mut text = self.render_bare(&format!("{}:{line}:{column}", input.name));
+        if let Some(source) = input.line(line) {
+            let (before, after) = source.split_at((column as usize).saturating_sub(1).min(source.len()));
+            let show = |bytes| String::from_utf8_lossy(bytes).replace(char::is_control, " ");
+            let before = show(&before[before.len().saturating_sub(Self::CONTEXT)..]);
+            let after = show(&after[..after.len().min(Self::CONTEXT)]);
+            text += &format!("{before}{}\n{}^\n", after.trim_end(), " ".repeat(before.chars().count()));
+        }
+        text
+    }
+}

@@ -1,0 +1,87 @@
+//! What a run has to say, freed from its `Context`: remarks, the report and the timing.
+
+use std::time::Duration;
+
+use wavefold_dialects::ModuleInfo;
+use wavefold_lds::{
+    LdsReport,
+    report::{self, RemarkRow},
+};
+use wavefold_passes::{Log, Logged};
+use wavefold_rewrite::Outcome;
+
+use super::{
+    Diagnostic, Input,
+    args::{Args, ReportFormat},
+    diagnostic::{Severity, position_of},
+};
+
+/// Adds the log of later functions to that of earlier ones.
+pub(super) fn merge(log: &mut Log, later: Log) {
+    log.remarks.extend(later.remarks);
+    log.printed += &later.printed;
+    later.times.into_iter().enumerate().for_each(|(step, time)| log.add_time(step, time));
+}
+
+/// Puts remarks in the order of the input, which does not depend on how functions were run.
+pub(super) fn sort(log: &mut Log) {
+    log.remarks.sort_by_key(|logged| position_of(&logged.remark.location));
+}
+
+/// The remarks that the flags ask for. Notes are always shown.
+pub(super) fn remarks(args: &Args, log: &Log) -> Vec<Diagnostic> {
+    let all = args.remarks || args.trace || args.verify_diagnostics;
+    let shown = log.remarks.iter().map(|logged| &logged.remark).filter(|remark| all || remark.outcome == Outcome::Note);
+    shown
+        .map(|remark| {
+            let help = remark.help.as_ref().map_or(String::new(), |help| format!("; {help}"));
+            let message = match remark.outcome {
+                Outcome::Traced => format!("{} fired on `{}`", remark.source, remark.subject),
+                _ => format!("{}{help} [{}]", remark.message, remark.source),
+            };
+            Diagnostic { severity: Severity::Remark, position: position_of(&remark.location), message }
+        })
+        .collect()
+}
+
+fn row(input: &Input, module: &ModuleInfo, Logged { pass, function, remark, .. }: &Logged) -> Option<RemarkRow> {
+    let outcome = match remark.outcome {
+        Outcome::Applied => report::Outcome::Applied,
+        Outcome::Missed => report::Outcome::Missed,
+        Outcome::Note => report::Outcome::Note,
+        _ => return None,
+    };
+    let in_input = || {
+        let (line, column) = position_of(&remark.location).unwrap_or_default();
+        (input.name.as_str().into(), line, column)
+    };
+    let (file, line, column) = module.metadata.remark_position(remark).filter(|place| place.1 > 0).unwrap_or_else(in_input);
+    Some(RemarkRow {
+        pass: pass.to_string(),
+        function: function.as_ref().and_then(|function| module.symbol(function)).map(|symbol| symbol.name.plain()).unwrap_or_default(),
+        file: file.to_string(),
+        line,
+        column,
+        outcome,
+        subject: remark.subject.clone(),
+        message: remark.message.to_string(),
+        help: remark.help.as_deref().map(String::from),
+    })
+}
+
+pub(super) fn report(format: ReportFormat, input: &Input, module: &ModuleInfo, log: &Log) -> String {
+    let format = match format {
+        ReportFormat::Text => report::Format::Text,
+        ReportFormat::Json => report::Format::Json,
+        ReportFormat::Html => report::Format::Html,
+    };
+    let rows: Vec<_> = log.remarks.iter().filter_map(|logged| row(input, module, logged)).collect();
+    report::render(format, log.findings.get::<LdsReport>(), &rows)
+}
+
+pub(super) fn timing(passes: &[&str], log: &Log, total: Duration) -> String {
+    let line = |time: Duration, name: &str| format!("{:>12.3} ms  {name}\n", time.as_secs_f64() * 1e3);
+    let times = log.times.iter().copied().chain(std::iter::repeat(Duration::ZERO));
+    let lines: String = times.zip(passes).map(|(time, name)| line(time, name)).collect();
+    format!("Execution time report (passes are summed over threads)\n{lines}{}", line(total, "Total, with reading and writing"))
+}

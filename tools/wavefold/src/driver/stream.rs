@@ -1,0 +1,186 @@
+//! The main road: after the plans, each function is read, lowered, written and dropped.
+//!
+//! Threads take batches of neighbouring symbols, and results are written in order, so the output
+//! is the same for any number of threads.
+
+use std::{
+    collections::BTreeMap,
+    num::NonZero,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+        mpsc,
+    },
+    thread,
+};
+
+use pliron::{context::Context, operation::Operation, result::Result as IrResult};
+use wavefold_dialects::{Function, Module, ModuleInfo, OpPtr, SymbolId, SymbolKind};
+use wavefold_ll::{Reader, Source, Writer};
+use wavefold_passes::{Execution, Log};
+
+use super::{Diagnostic, args::Args, job::Sink, messages};
+
+/// The input text in one batch.
+const BATCH_BYTES: usize = 48 << 10;
+/// pliron never frees a type, so a thread starts afresh after this many batches.
+const BATCHES_PER_CONTEXT: usize = 256;
+const STACK_BYTES: usize = 16 << 20;
+
+/// The result of some neighbouring symbols.
+#[derive(Default)]
+struct Piece {
+    text: String,
+    intrinsics: BTreeMap<String, String>,
+    log: Log,
+}
+
+enum Item {
+    /// Still only text.
+    Unread(SymbolId),
+    /// A plan loaded or added it, so it was written from the module's own context.
+    Written(String),
+}
+
+/// What every thread reads.
+struct Shared<'a> {
+    source: &'a Arc<Source>,
+    module: &'a ModuleInfo,
+    execution: &'a Execution<'a>,
+    tracing: bool,
+}
+
+impl Shared<'_> {
+    fn lower(&self, ctx: &mut Context, writer: &mut Writer, op: OpPtr, log: &mut Log, text: &mut String) -> IrResult<()> {
+        if let Some(function) = Function::of(ctx, op).filter(|function| function.entry(ctx).is_some()) {
+            self.execution.run_function(ctx, self.module, function, log)?;
+        }
+        writer.write_symbol(ctx, self.module, op, text)
+    }
+}
+
+/// One thread's tools.
+struct Worker {
+    ctx: Context,
+    reader: Reader,
+    writer: Writer,
+    batches: usize,
+}
+
+impl Worker {
+    fn new(shared: &Shared) -> Self {
+        Self { ctx: Context::new(), reader: Reader::new(shared.source.clone()), writer: Writer::default(), batches: 0 }
+    }
+
+    fn run(&mut self, shared: &Shared, batch: &[Item]) -> Result<Piece, Diagnostic> {
+        if self.batches == BATCHES_PER_CONTEXT {
+            *self = Self::new(shared);
+        }
+        self.batches += 1;
+        let mut piece = Piece { text: String::with_capacity(2 * BATCH_BYTES), ..Piece::default() };
+        piece.log.tracing = shared.tracing;
+        for item in batch {
+            match item {
+                Item::Written(text) => piece.text += text,
+                Item::Unread(id) => {
+                    let op = self.reader.read_symbol(&mut self.ctx, shared.module, *id)?;
+                    shared.lower(&mut self.ctx, &mut self.writer, op, &mut piece.log, &mut piece.text)?;
+                    Operation::erase(op, &mut self.ctx);
+                }
+            }
+        }
+        piece.intrinsics = self.writer.take_intrinsics();
+        Ok(piece)
+    }
+}
+
+/// The symbols in the order of the input, with added ones before the first function.
+fn output_order(module: &ModuleInfo) -> Vec<SymbolId> {
+    let (added, mut order): (Vec<_>, Vec<_>) = module.symbols().map(|(id, _)| id).partition(|id| module[*id].is_added);
+    let first_function = order.iter().position(|id| module[*id].kind == SymbolKind::Function).unwrap_or(order.len());
+    order.splice(first_function..first_function, added);
+    order
+}
+
+/// Gives the pieces to `take` in order, and stops at the first error in that order.
+fn run_batches(
+    shared: &Shared,
+    batches: &[Vec<Item>],
+    threads: usize,
+    mut take: impl FnMut(Piece) -> Result<(), Diagnostic>,
+) -> Result<(), Diagnostic> {
+    let next = AtomicUsize::new(0);
+    let claim = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|index| *index < batches.len());
+    thread::scope(|scope| {
+        let (sender, receiver) = mpsc::channel();
+        for _ in 1..threads.min(batches.len()) {
+            let sender = sender.clone();
+            let work = move || {
+                let mut worker = Worker::new(shared);
+                while claim().is_some_and(|index| sender.send((index, worker.run(shared, &batches[index]))).is_ok()) {}
+            };
+            // This thread works too, so the run does not depend on getting another.
+            let _ = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        }
+        drop(sender);
+
+        let (mut worker, mut waiting) = (Worker::new(shared), BTreeMap::new());
+        for due in 0..batches.len() {
+            while !waiting.contains_key(&due) {
+                let own = || claim().map(|index| (index, worker.run(shared, &batches[index])));
+                let done = receiver.try_recv().ok().or_else(own).or_else(|| receiver.recv().ok());
+                waiting.extend([done.ok_or_else(|| Diagnostic::error("a thread stopped early"))?]);
+            }
+            take(waiting.remove(&due).expect("it has arrived")?)?;
+        }
+        Ok(())
+    })
+}
+
+pub(super) fn run(
+    args: &Args,
+    source: &Arc<Source>,
+    ctx: &mut Context,
+    module: &mut Module,
+    execution: &mut Execution,
+    log: &mut Log,
+    sink: &mut Sink,
+) -> Result<(), Diagnostic> {
+    execution.plan(ctx, module, log)?;
+    let shared = Shared { source, module, execution, tracing: log.tracing };
+
+    let mut writer = Writer::default();
+    let (mut batches, mut room) = (Vec::<Vec<Item>>::new(), 0usize);
+    for id in output_order(module) {
+        let (item, size) = match module.loaded(id) {
+            None => (Item::Unread(id), source.span(id).len()),
+            Some(op) => {
+                let mut text = String::new();
+                shared.lower(ctx, &mut writer, op, log, &mut text)?;
+                (Item::Written(text), 0)
+            }
+        };
+        match batches.last_mut().filter(|_| room > 0) {
+            Some(batch) => batch.push(item),
+            None => {
+                batches.push(vec![item]);
+                room = BATCH_BYTES;
+            }
+        }
+        room = room.saturating_sub(size);
+    }
+
+    let mut text = String::new();
+    wavefold_ll::write_prologue(ctx, module, &mut text);
+    sink(text.as_bytes())?;
+    let mut intrinsics = writer.take_intrinsics();
+    let cores = || if batches.len() > 1 { thread::available_parallelism().ok() } else { None };
+    run_batches(&shared, &batches, args.threads.or_else(cores).map_or(1, NonZero::get), |piece| {
+        intrinsics.extend(piece.intrinsics);
+        messages::merge(log, piece.log);
+        sink(piece.text.as_bytes())
+    })?;
+    text.clear();
+    wavefold_ll::write_epilogue(module, &intrinsics, &mut text);
+    sink(text.as_bytes())
+}
