@@ -15,7 +15,7 @@ use std::{
 };
 
 use pliron::{context::Context, operation::Operation, result::Result as IrResult};
-use wavefold_dialects::{Function, Module, ModuleInfo, OpPtr, SymbolId, SymbolKind};
+use wavefold_dialects::{Function, Module, ModuleInfo, OpPtr, SymbolId};
 use wavefold_ll::{Reader, Source, Writer};
 use wavefold_passes::{Execution, Log};
 
@@ -94,14 +94,6 @@ impl Worker {
     }
 }
 
-/// The symbols in the order of the input, with added ones before the first function.
-fn output_order(module: &ModuleInfo) -> Vec<SymbolId> {
-    let (added, mut order): (Vec<_>, Vec<_>) = module.symbols().map(|(id, _)| id).partition(|id| module[*id].is_added);
-    let first_function = order.iter().position(|id| module[*id].kind == SymbolKind::Function).unwrap_or(order.len());
-    order.splice(first_function..first_function, added);
-    order
-}
-
 /// Gives the pieces to `take` in order, and stops at the first error in that order.
 fn run_batches(
     shared: &Shared,
@@ -151,7 +143,7 @@ pub(super) fn run(
 
     let mut writer = Writer::default();
     let (mut batches, mut room) = (Vec::<Vec<Item>>::new(), 0usize);
-    for id in output_order(module) {
+    for id in wavefold_ll::symbol_order(module) {
         let (item, size) = match module.loaded(id) {
             None => (Item::Unread(id), source.span(id).len()),
             Some(op) => {
