@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use pliron::{attribute::AttrObj,
+use pliron::{
+    attribute::AttrObj,
     context::{Context, Ptr},
     location::Location,
     operation::Operation,
@@ -78,7 +79,15 @@ impl Remarks {
         let location = op.deref(ctx).loc().clone();
         let debug_location = op.deref(ctx).attributes.0.get(&ATTR_KEY_DEBUG_LOCATION).cloned();
         let (message, help) = (text.reason, text.help);
-        self.list.push(Remark { outcome, source, location, debug_location, subject, message, help });
+        self.list.push(Remark {
+            outcome,
+            source,
+            location,
+            debug_location,
+            subject,
+            message,
+            help,
+        });
     }
 
     /// Records a note that belongs to no op.
@@ -89,7 +98,15 @@ impl Remarks {
         message: impl Into<Cow<'static, str>>,
     ) {
         let (outcome, subject, message) = (Outcome::Note, String::new(), message.into());
-        self.list.push(Remark { outcome, source, location, debug_location: None, subject, message, help: None });
+        self.list.push(Remark {
+            outcome,
+            source,
+            location,
+            debug_location: None,
+            subject,
+            message,
+            help: None,
+        });
     }
 
     /// The remarks so far.

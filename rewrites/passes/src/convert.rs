@@ -10,8 +10,14 @@ use crate::raise::{NONNULL_CAST, change_form, replace_cast};
 pub(crate) const PASS: PassInfo = PassInfo::new(
     "convert-to-llvm",
     "Turns the remaining gpu and amdgpu ops into LLVM's instructions and intrinsics. One that is left is an error.",
-    &[OptionInfo::new("foreign", &["refuse", "keep"], "What becomes of the ops of other dialects.")],
-    |options| Box::new(Convert(if options.get("foreign") == "keep" { Mode::Partial } else { Mode::Full })),
+    &[OptionInfo::new(
+        "foreign",
+        &["refuse", "keep"],
+        "What becomes of the ops of other dialects.",
+    )],
+    |options| {
+        Box::new(Convert(if options.get("foreign") == "keep" { Mode::Partial } else { Mode::Full }))
+    },
 );
 
 /// The opcodes that only our dialects have.
@@ -23,14 +29,19 @@ fn is_llvm(ctx: &Context, op: OpPtr) -> Option<bool> {
     match op.opcode(ctx) {
         Opcode::Other => None,
         Opcode::AddrSpaceCast => Some(!op.is::<amdgpu::CastOp>(ctx)),
-        opcode if opcode.is_atomic() => Atomic::of(ctx, op).map(|atomic| atomic.form(ctx) == AtomicForm::Llvm),
+        opcode if opcode.is_atomic() => {
+            Atomic::of(ctx, op).map(|atomic| atomic.form(ctx) == AtomicForm::Llvm)
+        }
         opcode => Some(!OURS.contains(opcode)),
     }
 }
 
 impl Pass for Convert {
     fn opcodes(&self) -> Option<OpcodeSet> {
-        Some(OURS.union(Atomic::OPCODES).union(OpcodeSet::of(&[Opcode::AddrSpaceCast, Opcode::Other])))
+        Some(
+            OURS.union(Atomic::OPCODES)
+                .union(OpcodeSet::of(&[Opcode::AddrSpaceCast, Opcode::Other])),
+        )
     }
 
     fn run(&self, scope: &mut FunctionScope) -> Result<bool> {
@@ -87,9 +98,11 @@ impl Pattern for ExportCast {
         let from = b.type_of(pointer);
         let between_flat_and_segment = matches!(
             (from.kind(b.ctx), to.kind(b.ctx)),
-            (TypeKind::Pointer(0), TypeKind::Pointer(3 | 5)) | (TypeKind::Pointer(3 | 5), TypeKind::Pointer(0))
+            (TypeKind::Pointer(0), TypeKind::Pointer(3 | 5))
+                | (TypeKind::Pointer(3 | 5), TypeKind::Pointer(0))
         );
-        let skips_test = between_flat_and_segment && op.props::<amdgpu::Cast>(b.ctx) == amdgpu::Cast::NonNull;
+        let skips_test =
+            between_flat_and_segment && op.props::<amdgpu::Cast>(b.ctx) == amdgpu::Cast::NonNull;
         let twin = if skips_test && !op.flags(b.ctx).contains(Flags::CONSTANT_EXPR) {
             let name = format!("{NONNULL_CAST}.{}.{}", to.mangled(b.ctx), from.mangled(b.ctx));
             b.intrinsic(&name, to, &[pointer])

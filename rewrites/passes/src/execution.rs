@@ -47,7 +47,11 @@ impl Log {
     ) -> R {
         let mut remarks = if self.tracing { Remarks::tracing() } else { Remarks::new() };
         let result = work(&mut remarks, self);
-        self.remarks.extend(remarks.take().into_iter().map(|remark| Logged { pass, function: function.cloned(), remark }));
+        self.remarks.extend(remarks.take().into_iter().map(|remark| Logged {
+            pass,
+            function: function.cloned(),
+            remark,
+        }));
         result
     }
 
@@ -87,7 +91,11 @@ pub struct Execution<'a> {
 impl<'a> Execution<'a> {
     /// Makes the passes.
     pub fn new(pipeline: &Pipeline, settings: &'a Settings) -> Self {
-        let passes = pipeline.steps().iter().map(|(pass, options)| (pass.name, (pass.create)(options))).collect();
+        let passes = pipeline
+            .steps()
+            .iter()
+            .map(|(pass, options)| (pass.name, (pass.create)(options)))
+            .collect();
         Self { passes, settings }
     }
 
@@ -111,7 +119,10 @@ impl<'a> Execution<'a> {
     ) -> Result<()> {
         let (start, (name, pass)) = (Instant::now(), &mut self.passes[step]);
         log.record(name, None, |remarks, log| {
-            action(&mut **pass, &mut ModuleScope::new(ctx, module, self.settings, remarks, &mut log.findings))
+            action(
+                &mut **pass,
+                &mut ModuleScope::new(ctx, module, self.settings, remarks, &mut log.findings),
+            )
         })?;
         log.add_time(step, start.elapsed());
         Ok(())
@@ -122,7 +133,14 @@ impl<'a> Execution<'a> {
         Ok(Subject { function, identifier: function.identifier(ctx), facts, census: None })
     }
 
-    fn on_function(&self, step: usize, ctx: &mut Context, module: &ModuleInfo, subject: &mut Subject, log: &mut Log) -> Result<bool> {
+    fn on_function(
+        &self,
+        step: usize,
+        ctx: &mut Context,
+        module: &ModuleInfo,
+        subject: &mut Subject,
+        log: &mut Log,
+    ) -> Result<bool> {
         let (name, pass) = &self.passes[step];
         if pass.opcodes().is_some_and(|opcodes| !subject.holds_any(ctx, opcodes)) {
             return Ok(false);
@@ -130,7 +148,15 @@ impl<'a> Execution<'a> {
         let start = Instant::now();
         let changed = log.record(name, Some(&subject.identifier), |remarks, log| {
             let Subject { function, facts, census, .. } = &*subject;
-            let mut scope = FunctionScope::new(ctx, *function, module, facts, self.settings, remarks, &mut log.printed);
+            let mut scope = FunctionScope::new(
+                ctx,
+                *function,
+                module,
+                facts,
+                self.settings,
+                remarks,
+                &mut log.printed,
+            );
             scope.opcodes = census.unwrap_or(scope.opcodes);
             pass.run(&mut scope)
         })?;
@@ -141,16 +167,25 @@ impl<'a> Execution<'a> {
 
     /// Runs every plan, so that functions can stream.
     pub fn plan(&mut self, ctx: &mut Context, module: &mut Module, log: &mut Log) -> Result<()> {
-        (0..self.passes.len()).try_for_each(|step| self.on_module(step, ctx, module, log, |pass, scope| pass.plan(scope)))
+        (0..self.passes.len()).try_for_each(|step| {
+            self.on_module(step, ctx, module, log, |pass, scope| pass.plan(scope))
+        })
     }
 
     /// Runs every function step on one function that has a body, in any context.
-    pub fn run_function(&self, ctx: &mut Context, module: &ModuleInfo, function: Function, log: &mut Log) -> Result<()> {
+    pub fn run_function(
+        &self,
+        ctx: &mut Context,
+        module: &ModuleInfo,
+        function: Function,
+        log: &mut Log,
+    ) -> Result<()> {
         if self.passes.is_empty() {
             return Ok(());
         }
         let mut subject = self.subject(ctx, module, function)?;
-        (0..self.passes.len()).try_for_each(|step| self.on_function(step, ctx, module, &mut subject, log).map(drop))
+        (0..self.passes.len())
+            .try_for_each(|step| self.on_function(step, ctx, module, &mut subject, log).map(drop))
     }
 
     /// Runs pass after pass on a whole module, and calls `after` with the name of each.
@@ -168,7 +203,9 @@ impl<'a> Execution<'a> {
         let mut changed = false;
         for step in 0..self.passes.len() {
             self.on_module(step, ctx, module, log, |pass, scope| pass.plan(scope))?;
-            subjects.retain(|subject| module.symbol(&subject.identifier).is_some_and(|symbol| !symbol.is_erased));
+            subjects.retain(|subject| {
+                module.symbol(&subject.identifier).is_some_and(|symbol| !symbol.is_erased)
+            });
             for subject in &mut subjects {
                 changed |= self.on_function(step, ctx, module, subject, log)?;
             }

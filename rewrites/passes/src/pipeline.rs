@@ -67,7 +67,9 @@ impl OptFlags {
                 pack.options.extend(spec.options);
                 return vec![pack, PassSpec::new("lower-lds")];
             }
-            "amdgpu-atomic-optimizer" if spec.options == [("strategy".into(), "none".into())] => return Vec::new(),
+            "amdgpu-atomic-optimizer" if spec.options == [("strategy".into(), "none".into())] => {
+                return Vec::new();
+            }
             "amdgpu-atomic-optimizer" => {
                 let mut lower = PassSpec::new("lower-wave").with("strategy", "iterative");
                 lower.options.extend(spec.options);
@@ -114,15 +116,21 @@ impl Pipeline {
     }
 
     /// Reads a pipeline of the passes in `table`.
-    pub fn parse_with(text: &str, table: PassTable, flags: &OptFlags) -> std::result::Result<Self, PipelineError> {
-        let specs: Vec<_> = parse_pipeline(text)?.into_iter().flat_map(|spec| flags.translate(spec)).collect();
+    pub fn parse_with(
+        text: &str,
+        table: PassTable,
+        flags: &OptFlags,
+    ) -> std::result::Result<Self, PipelineError> {
+        let specs: Vec<_> =
+            parse_pipeline(text)?.into_iter().flat_map(|spec| flags.translate(spec)).collect();
         for spec in &specs {
             let options = match table.find(&spec.name) {
                 Some(pass) => pass.options,
                 None if spec.name == "default" => &[],
                 None => return Err(PipelineError::UnknownPass(spec.name.clone())),
             };
-            Options::new(options, &spec.options).map_err(|error| PipelineError::Options(spec.name.clone(), error))?;
+            Options::new(options, &spec.options)
+                .map_err(|error| PipelineError::Options(spec.name.clone(), error))?;
         }
         Ok(Self { table, specs })
     }
@@ -153,7 +161,8 @@ impl Pipeline {
         let mut specs = self.expand(if portable { &DEFAULT[..PORTABLE] } else { &DEFAULT });
         // A pass that only prints should see the input as it is.
         let only_looks = |spec: &PassSpec| spec.name.starts_with("print-");
-        if let Some(first) = specs.iter().position(|spec| !only_looks(spec)).or((exit == Exit::Spirv).then_some(0))
+        if let Some(first) =
+            specs.iter().position(|spec| !only_looks(spec)).or((exit == Exit::Spirv).then_some(0))
             && specs.get(first).is_none_or(|spec| spec.name != "raise")
         {
             specs.insert(first, PassSpec::new("raise"));
@@ -164,7 +173,8 @@ impl Pipeline {
             _ => &["lower-lds", "lower-wave", "convert-to-llvm"],
         };
         // `default` has them all, in this order, and only its own passes between them.
-        let ends_lowered = !portable && self.specs.last().is_some_and(|spec| spec.name == "default");
+        let ends_lowered =
+            !portable && self.specs.last().is_some_and(|spec| spec.name == "default");
         for name in needed.iter().filter(|_| !ends_lowered) {
             if specs.last().is_none_or(|spec| spec.name != *name) {
                 specs.push(PassSpec::new(name));
@@ -176,7 +186,9 @@ impl Pipeline {
         if exit == Exit::Mlir {
             for spec in &mut specs {
                 match spec.name.as_str() {
-                    "pack-lds" => *spec = spec.clone().with("strategy", "fixed").with("tables", "false"),
+                    "pack-lds" => {
+                        *spec = spec.clone().with("strategy", "fixed").with("tables", "false")
+                    }
                     "lower-lds" => *spec = spec.clone().with("addresses", "constant"),
                     _ => {}
                 }
@@ -188,13 +200,22 @@ impl Pipeline {
     pub(crate) fn steps(&self) -> Vec<(PassInfo, Options)> {
         let step = |spec: PassSpec| {
             let pass = *self.table.find(&spec.name)?;
-            Some((pass, Options::new(pass.options, &spec.options).expect("checked when it was read")))
+            Some((
+                pass,
+                Options::new(pass.options, &spec.options).expect("checked when it was read"),
+            ))
         };
         self.expand(&DEFAULT).into_iter().filter_map(step).collect()
     }
 
     /// Runs on a whole module, and returns whether a function changed.
-    pub fn run(&self, ctx: &mut Context, module: &mut Module, settings: &Settings, log: &mut Log) -> Result<bool> {
+    pub fn run(
+        &self,
+        ctx: &mut Context,
+        module: &mut Module,
+        settings: &Settings,
+        log: &mut Log,
+    ) -> Result<bool> {
         Execution::new(self, settings).run_whole(ctx, module, log, &mut |_, _, _| Ok(()))
     }
 }

@@ -25,7 +25,11 @@ struct Raise;
 
 impl Pass for Raise {
     fn opcodes(&self) -> Option<OpcodeSet> {
-        Some(Atomic::OPCODES.union(OpcodeSet::of(&[Opcode::AddrSpaceCast, Opcode::Call, Opcode::Other])))
+        Some(Atomic::OPCODES.union(OpcodeSet::of(&[
+            Opcode::AddrSpaceCast,
+            Opcode::Call,
+            Opcode::Other,
+        ])))
     }
 
     fn run(&self, scope: &mut FunctionScope) -> Result<bool> {
@@ -49,7 +53,11 @@ fn foreign_patterns(facts: &Facts) -> PatternSet<'_> {
 
 fn llvm_patterns(facts: &Facts) -> PatternSet<'_> {
     let patterns = PatternSet::new().with(RaiseAtomic(facts.hints));
-    if facts.spir_spaces { patterns } else { patterns.with(RaiseCast).and(wavefold_wave::raise_intrinsics(facts)) }
+    if facts.spir_spaces {
+        patterns
+    } else {
+        patterns.with(RaiseCast).and(wavefold_wave::raise_intrinsics(facts))
+    }
 }
 
 /// Puts a twin of `atomic` in its place, in the other form.
@@ -127,7 +135,14 @@ impl Pattern for RaiseCast {
     }
 
     fn rewrite(&self, b: &mut Builder, AnyOp(op): AnyOp, nullness: amdgpu::Cast) {
-        let cast = Operation::new(b.ctx, amdgpu::CastOp::get_concrete_op_info(), vec![op.result_type(b.ctx)], op.operands(b.ctx), Vec::new(), 0);
+        let cast = Operation::new(
+            b.ctx,
+            amdgpu::CastOp::get_concrete_op_info(),
+            vec![op.result_type(b.ctx)],
+            op.operands(b.ctx),
+            Vec::new(),
+            0,
+        );
         cast.set_props(b.ctx, nullness);
         let cast = b.append_value(cast);
         replace_cast(b, op, cast);
@@ -144,16 +159,22 @@ impl Pattern for RaiseForeignAtomic {
 
     fn check(&self, ctx: &Context, AnyOp(op): AnyOp) -> Match<Access> {
         let foreign = Operation::get_op_dyn(op, ctx);
-        let access = op_cast::<dyn AtomicInterface>(&*foreign).ok_or_else(Miss::unrelated)?.access(ctx);
+        let access =
+            op_cast::<dyn AtomicInterface>(&*foreign).ok_or_else(Miss::unrelated)?.access(ctx);
         require!(interfaces::lds_variable_of(ctx, op).is_none());
-        require!(access.kind.is_some(), "its access names no operation", "make it with `Access::rmw`");
+        require!(
+            access.kind.is_some(),
+            "its access names no operation",
+            "make it with `Access::rmw`"
+        );
         require!(op.deref(ctx).get_num_results() <= 1, "it has more results than the old value");
         Ok(with_hints(access, self.0))
     }
 
     fn rewrite(&self, b: &mut Builder, AnyOp(op): AnyOp, access: Access) {
         let foreign = Operation::get_op_dyn(op, b.ctx);
-        let (pointer, value) = op_cast::<dyn AtomicInterface>(&*foreign).expect("checked").pointer_and_value(b);
+        let (pointer, value) =
+            op_cast::<dyn AtomicInterface>(&*foreign).expect("checked").pointer_and_value(b);
         let old = b.atomic_rmw(access, pointer, value);
         match op.value(b.ctx) {
             Some(_) => b.replace(op, old),

@@ -32,11 +32,18 @@ impl Pass for Stamp {
         }
 
         let resolved = facts.target.llc_features();
-        let said = |feature: &&str| settings.wave_size.is_some() || topic(feature) != "wavefrontsize";
-        let mut given = resolved.split(',').filter(said).chain(settings.features.split(',')).filter(|feature| !feature.is_empty()).peekable();
+        let said =
+            |feature: &&str| settings.wave_size.is_some() || topic(feature) != "wavefrontsize";
+        let mut given = resolved
+            .split(',')
+            .filter(said)
+            .chain(settings.features.split(','))
+            .filter(|feature| !feature.is_empty())
+            .peekable();
         if given.peek().is_some() {
             let own = function.attribute(ctx, "target-features").unwrap_or_default();
-            let mut features: Vec<_> = own.split(',').filter(|feature| !feature.is_empty()).collect();
+            let mut features: Vec<_> =
+                own.split(',').filter(|feature| !feature.is_empty()).collect();
             let mut decided: Vec<_> = features.iter().map(|feature| topic(feature)).collect();
             for feature in given {
                 // Switching one wave size off does not choose the other.

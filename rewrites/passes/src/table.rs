@@ -17,7 +17,6 @@ impl Default for PassTable {
     fn default() -> Self {
         let families = [
             &[raise::PASS],
-            wavefold_atomics::PASSES,
             wavefold_lds::PASSES,
             wavefold_memory::PASSES,
             wavefold_wave::PASSES,
@@ -48,11 +47,18 @@ impl PassTable {
 
     /// Every pass and option, as a Markdown list.
     pub fn describe(&self) -> String {
-        let mut text = format!("- `default`: the main job, `{}`.\n", crate::pipeline::DEFAULT.join(","));
+        let mut text =
+            format!("- `default`: the main job, `{}`.\n", crate::pipeline::DEFAULT.join(","));
         for pass in &self.passes {
             let _ = writeln!(text, "- `{}`: {}", pass.name, pass.help);
             for option in pass.options {
-                let _ = writeln!(text, "  - `{}={}`: {}", option.name, option.values.join("|"), option.help);
+                let _ = writeln!(
+                    text,
+                    "  - `{}={}`: {}",
+                    option.name,
+                    option.values.join("|"),
+                    option.help
+                );
             }
         }
         text + "\nThe first value of an option is its default.\n"

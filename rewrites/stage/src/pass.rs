@@ -94,7 +94,7 @@ impl<'a> FunctionScope<'a> {
         printed: &'a mut String,
     ) -> Self {
         let opcodes = OpcodeSet::range(Opcode::Constant, Opcode::Other);
- Self { ctx, function, module, opcodes, facts, settings, remarks, printed }
+        Self { ctx, function, module, opcodes, facts, settings, remarks, printed }
     }
 }
 

@@ -75,7 +75,9 @@ impl Driver {
     }
 
     fn print(&self, args: &Args, text: &str) -> bool {
-        Output::write_whole(args.output.as_deref(), text.as_bytes()).map_err(|error| tell(&error.render_bare(self.name))).is_ok()
+        Output::write_whole(args.output.as_deref(), text.as_bytes())
+            .map_err(|error| tell(&error.render_bare(self.name)))
+            .is_ok()
     }
 
     fn lower_all(&self, args: &Args, job: &Job) -> bool {
@@ -98,17 +100,29 @@ impl Driver {
     }
 
     /// Returns false if the input has errors, which are then in `said`.
-    fn lower(&self, args: &Args, job: &Job, path: &Path, said: &mut String) -> Result<bool, Diagnostic> {
+    fn lower(
+        &self,
+        args: &Args,
+        job: &Job,
+        path: &Path,
+        said: &mut String,
+    ) -> Result<bool, Diagnostic> {
         let input = Input::read(path)?;
         let mut output = Output::create(args.output_for(path).as_deref())?;
         let mut succeeded = true;
-        for (index, part) in if args.split_input_file { input.split() } else { vec![input] }.iter().enumerate() {
+        for (index, part) in
+            if args.split_input_file { input.split() } else { vec![input] }.iter().enumerate()
+        {
             if index > 0 {
                 output.put(args.emit.separator().as_bytes())?;
             }
             let outcome = job.run(part, &mut output);
             *said += &outcome.text;
-            let shown = if args.verify_diagnostics { expected::mismatches(part, &outcome.diagnostics) } else { outcome.diagnostics };
+            let shown = if args.verify_diagnostics {
+                expected::mismatches(part, &outcome.diagnostics)
+            } else {
+                outcome.diagnostics
+            };
             succeeded &= !shown.iter().any(Diagnostic::is_error);
             said.extend(shown.iter().map(|diagnostic| diagnostic.render(part)));
         }

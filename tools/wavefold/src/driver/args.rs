@@ -1,6 +1,10 @@
 //! The flags.
 
-use std::{ffi::OsString, num::NonZero, path::{Path, PathBuf}};
+use std::{
+    ffi::OsString,
+    num::NonZero,
+    path::{Path, PathBuf},
+};
 
 use clap::{ArgAction, CommandFactory, FromArgMatches, Parser, ValueEnum};
 
@@ -24,7 +28,14 @@ pub(crate) struct Args {
     #[arg(long, default_value = "llvm")]
     pub emit: Emit,
     /// The pipeline, as `name,name{key=value}`
-    #[arg(long, short, alias = "pass-pipeline", value_name = "PIPELINE", default_value = "", hide_default_value = true)]
+    #[arg(
+        long,
+        short,
+        alias = "pass-pipeline",
+        value_name = "PIPELINE",
+        default_value = "",
+        hide_default_value = true
+    )]
     pub passes: String,
     /// How many threads lower functions [default: one for each core]
     #[arg(long, value_name = "N")]
@@ -82,7 +93,12 @@ pub(crate) struct Args {
     #[arg(long, alias = "mlir-timing", alias = "time-passes", help_heading = "Explanations")]
     pub timing: bool,
     /// Print the IR after each pass
-    #[arg(long, alias = "mlir-print-ir-after-all", alias = "print-after-all", help_heading = "Explanations")]
+    #[arg(
+        long,
+        alias = "mlir-print-ir-after-all",
+        alias = "print-after-all",
+        help_heading = "Explanations"
+    )]
     pub print_ir_after_all: bool,
     /// Describe every pass and option
     #[arg(long, help_heading = "Explanations")]
@@ -170,20 +186,32 @@ impl Args {
     pub fn of_process(name: &'static str) -> Self {
         let command = Self::command().name(name);
         let is_long = |name: &str| {
-            let mut names = command.get_arguments().flat_map(|arg| arg.get_all_aliases().into_iter().flatten().chain(arg.get_long()));
+            let mut names = command
+                .get_arguments()
+                .flat_map(|arg| arg.get_all_aliases().into_iter().flatten().chain(arg.get_long()));
             ["help", "version"].contains(&name) || names.any(|long| long == name)
         };
-        let two_dashes = |argument: OsString| match argument.to_str().and_then(|text| text.strip_prefix('-')) {
+        let two_dashes = |argument: OsString| match argument
+            .to_str()
+            .and_then(|text| text.strip_prefix('-'))
+        {
             Some(flag) if flag.split('=').next().is_some_and(is_long) => format!("--{flag}").into(),
             _ => argument,
         };
         let arguments: Vec<_> = std::env::args_os().map(two_dashes).collect();
-        Self::from_arg_matches(&command.get_matches_from(arguments)).unwrap_or_else(|error| error.exit())
+        Self::from_arg_matches(&command.get_matches_from(arguments))
+            .unwrap_or_else(|error| error.exit())
     }
 
     /// The file that the result of an input goes to; `None` is standard output.
     pub fn output_for(&self, input: &Path) -> Option<PathBuf> {
-        let inside = |folder: &PathBuf| folder.join(input.file_name().unwrap_or_default()).with_extension(self.emit.extension());
-        self.output_dir.as_ref().map(inside).or_else(|| self.output.clone()).filter(|_| !self.disable_output)
+        let inside = |folder: &PathBuf| {
+            folder.join(input.file_name().unwrap_or_default()).with_extension(self.emit.extension())
+        };
+        self.output_dir
+            .as_ref()
+            .map(inside)
+            .or_else(|| self.output.clone())
+            .filter(|_| !self.disable_output)
     }
 }

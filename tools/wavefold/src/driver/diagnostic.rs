@@ -33,9 +33,13 @@ pub(crate) struct Diagnostic {
 /// The first place in the input that a location names.
 pub(crate) fn position_of(location: &Location) -> Option<(u32, u32)> {
     match location {
-        Location::SrcPos { pos, .. } => Some((pos.line.try_into().ok()?, pos.column.try_into().ok()?)),
+        Location::SrcPos { pos, .. } => {
+            Some((pos.line.try_into().ok()?, pos.column.try_into().ok()?))
+        }
         Location::Fused { locations, .. } => locations.iter().find_map(position_of),
-        Location::Named { child_loc: inner, .. } | Location::CallSite { callee: inner, .. } => position_of(inner),
+        Location::Named { child_loc: inner, .. } | Location::CallSite { callee: inner, .. } => {
+            position_of(inner)
+        }
         Location::Unknown => None,
     }
 }
@@ -48,7 +52,10 @@ impl From<pliron::result::Error> for Diagnostic {
 
 impl From<wavefold_ll::ReadError> for Diagnostic {
     fn from(error: wavefold_ll::ReadError) -> Self {
-        Self { position: Some((error.line as u32, error.column as u32)), ..Self::error(error.message) }
+        Self {
+            position: Some((error.line as u32, error.column as u32)),
+            ..Self::error(error.message)
+        }
     }
 }
 
@@ -75,11 +82,13 @@ impl Diagnostic {
         let Some((line, column)) = self.position else { return self.render_bare(&input.name) };
         let mut text = self.render_bare(&format!("{}:{line}:{column}", input.name));
         if let Some(source) = input.line(line) {
-            let (before, after) = source.split_at((column as usize).saturating_sub(1).min(source.len()));
+            let (before, after) =
+                source.split_at((column as usize).saturating_sub(1).min(source.len()));
             let show = |bytes| String::from_utf8_lossy(bytes).replace(char::is_control, " ");
             let before = show(&before[before.len().saturating_sub(Self::CONTEXT)..]);
             let after = show(&after[..after.len().min(Self::CONTEXT)]);
-            text += &format!("{before}{}\n{}^\n", after.trim_end(), " ".repeat(before.chars().count()));
+            text +=
+                &format!("{before}{}\n{}^\n", after.trim_end(), " ".repeat(before.chars().count()));
         }
         text
     }

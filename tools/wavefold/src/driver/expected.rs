@@ -29,7 +29,12 @@ fn expectations(input: &Input) -> Vec<Expectation> {
                 offset => offset.parse().ok().and_then(|offset| index.checked_add_signed(offset)),
             };
             let text = rest.rsplit_once("}}").map_or(rest.trim_end(), |(text, _)| text).into();
-            found.push(Expectation { severity, stands_at: index as u32 + 1, line: about.map(|index| index as u32 + 1), text });
+            found.push(Expectation {
+                severity,
+                stands_at: index as u32 + 1,
+                line: about.map(|index| index as u32 + 1),
+                text,
+            });
         }
     }
     found
@@ -48,14 +53,19 @@ pub(super) fn mismatches(input: &Input, produced: &[Diagnostic]) -> Vec<Diagnost
         match unmet.iter().position(announces) {
             Some(index) => drop(unmet.remove(index)),
             None if diagnostic.is_error() => {
-                errors.push(Diagnostic { message: format!("unexpected error: {}", diagnostic.message), ..diagnostic.clone() });
+                errors.push(Diagnostic {
+                    message: format!("unexpected error: {}", diagnostic.message),
+                    ..diagnostic.clone()
+                });
             }
             None => {}
         }
     }
-    errors.extend(unmet.into_iter().map(|Expectation { severity, stands_at, text, .. }| Diagnostic {
-        position: Some((stands_at, 1)),
-        ..Diagnostic::error(format!("expected {} \"{text}\" was not produced", severity.word()))
+    errors.extend(unmet.into_iter().map(|Expectation { severity, stands_at, text, .. }| {
+        Diagnostic {
+            position: Some((stands_at, 1)),
+            ..Diagnostic::error(format!("expected {} \"{text}\" was not produced", severity.word()))
+        }
     }));
     errors
 }

@@ -36,7 +36,11 @@ pub(crate) struct Input {
 fn decode(stream: impl Read, expected_size: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     bytes.try_reserve(expected_size as usize + 1)?;
-    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(stream).read_to_end(&mut bytes)?;
+    DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(stream)
+        .read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
@@ -54,9 +58,13 @@ impl Input {
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
         let (name, bytes) = match path == Path::new("-") {
             true => ("<stdin>".into(), decode(io::stdin().lock(), 0)),
-            false => (path.display().to_string(), File::open(path).and_then(|file| decode(&file, file.metadata()?.len()))),
+            false => (
+                path.display().to_string(),
+                File::open(path).and_then(|file| decode(&file, file.metadata()?.len())),
+            ),
         };
-        let mut bytes = bytes.map_err(|error| Diagnostic::error(format!("cannot read {name}: {error}")))?;
+        let mut bytes =
+            bytes.map_err(|error| Diagnostic::error(format!("cannot read {name}: {error}")))?;
         if BITCODE_MAGICS.iter().any(|magic| bytes.starts_with(magic)) {
             bytes = tools::disassemble(&name, &bytes)?;
         }
@@ -80,7 +88,10 @@ impl Input {
             });
             [0].into_iter().chain(ends).collect()
         });
-        Some(&self.bytes()[*starts.get((number as usize).checked_sub(1)?)?..*starts.get(number as usize)?])
+        Some(
+            &self.bytes()
+                [*starts.get((number as usize).checked_sub(1)?)?..*starts.get(number as usize)?],
+        )
     }
 
     /// The parts between separator lines. Each starts with blank lines, so that it keeps its line numbers.

@@ -54,7 +54,10 @@ fn settings_of(args: &Args) -> Result<(Settings, Target), TargetError> {
     }
     let mut target = Target::generic();
     if let Some(given) = settings.target {
-        target = args.wave_size.map_or(Ok(given), |lanes| given.with_wave_size(lanes))?.with_features(&settings.features)?;
+        target = args
+            .wave_size
+            .map_or(Ok(given), |lanes| given.with_wave_size(lanes))?
+            .with_features(&settings.features)?;
     }
     Ok((settings, target))
 }
@@ -69,7 +72,10 @@ fn check_combinations(args: &Args) -> Result<(), String> {
     if args.inputs.len() > 1 && !args.disable_output {
         let mut taken = HashSet::new();
         for input in &args.inputs {
-            let output = args.output_for(input).filter(|_| args.output_dir.is_some()).ok_or("several inputs need --output-dir")?;
+            let output = args
+                .output_for(input)
+                .filter(|_| args.output_dir.is_some())
+                .ok_or("several inputs need --output-dir")?;
             if !taken.insert(output.clone()) {
                 return Err(format!("two inputs would both be written to {}", output.display()));
             }
@@ -85,10 +91,12 @@ impl<'a> Job<'a> {
         let mut flags = OptFlags::default();
         flags.lds_strategy = args.amdgpu_lower_module_lds_strategy.clone();
         flags.super_align = args.amdgpu_super_align_lds_globals;
-        let pipeline = Pipeline::parse_with(&args.passes, table, &flags).map_err(|error| error.to_string())?;
+        let pipeline =
+            Pipeline::parse_with(&args.passes, table, &flags).map_err(|error| error.to_string())?;
         let (settings, target) = settings_of(args).map_err(|error| error.to_string())?;
         if let Some(folder) = &args.output_dir {
-            std::fs::create_dir_all(folder).map_err(|error| format!("cannot create {}: {error}", folder.display()))?;
+            std::fs::create_dir_all(folder)
+                .map_err(|error| format!("cannot create {}: {error}", folder.display()))?;
         }
         Ok(Self { args, settings, pipeline, target })
     }
@@ -122,10 +130,17 @@ impl<'a> Job<'a> {
         }
     }
 
-    fn lower(&self, input: &Input, output: &mut Output, log: &mut Log, said: &mut String) -> Result<(), Diagnostic> {
+    fn lower(
+        &self,
+        input: &Input,
+        output: &mut Output,
+        log: &mut Log,
+        said: &mut String,
+    ) -> Result<(), Diagnostic> {
         let (args, start) = (self.args, Instant::now());
         let ctx = &mut Context::new();
-        let source = (!input.is_pliron()).then(|| input.source(args.mtriple.as_deref())).transpose()?;
+        let source =
+            (!input.is_pliron()).then(|| input.source(args.mtriple.as_deref())).transpose()?;
         let mut module = match &source {
             Some(source) => source.lazy_module(ctx)?,
             None => input.module(ctx, None)?,
@@ -140,8 +155,14 @@ impl<'a> Job<'a> {
             false => output.put(bytes),
         };
         let watches_passes = args.check || args.verify_each || args.print_ir_after_all;
-        match source.filter(|_| (args.emit == Emit::Llvm || args.emit.needs_llc()) && !watches_passes && execution.streams()) {
-            Some(source) => stream::run(args, &source, ctx, &mut module, &mut execution, log, sink)?,
+        match source.filter(|_| {
+            (args.emit == Emit::Llvm || args.emit.needs_llc())
+                && !watches_passes
+                && execution.streams()
+        }) {
+            Some(source) => {
+                stream::run(args, &source, ctx, &mut module, &mut execution, log, sink)?
+            }
             None => sink(&whole::run(self, ctx, &mut module, &mut execution, log, said)?)?,
         }
         if args.emit.needs_llc() {
@@ -150,7 +171,10 @@ impl<'a> Job<'a> {
         }
 
         messages::sort(log);
-        match (args.report.map(|format| messages::report(format, input, &module, log)), &args.report_file) {
+        match (
+            args.report.map(|format| messages::report(format, input, &module, log)),
+            &args.report_file,
+        ) {
             (Some(report), Some(file)) => Output::write_whole(Some(file), report.as_bytes())?,
             (report, _) => said.extend(report),
         }
@@ -161,19 +185,40 @@ impl<'a> Job<'a> {
     }
 
     /// `llc` writes one chip into a code object, so it gets that of the first function that has one.
-    fn compilation<'m>(&self, ctx: &mut Context, module: &'m mut Module, pipeline: &Pipeline) -> Result<Compilation<'m>, Diagnostic> {
-        let is_function = |symbol: &wavefold_dialects::Symbol| symbol.is_definition && symbol.kind == wavefold_dialects::SymbolKind::Function;
+    fn compilation<'m>(
+        &self,
+        ctx: &mut Context,
+        module: &'m mut Module,
+        pipeline: &Pipeline,
+    ) -> Result<Compilation<'m>, Diagnostic> {
+        let is_function = |symbol: &wavefold_dialects::Symbol| {
+            symbol.is_definition && symbol.kind == wavefold_dialects::SymbolKind::Function
+        };
         let mut target = self.target;
-        for id in module.symbols().filter(|(_, symbol)| is_function(symbol)).map(|(id, _)| id).collect::<Vec<_>>() {
-            let facts = module.inspect(ctx, id, false, |ctx, info, function| wavefold_stage::Facts::of(ctx, function, info, &self.settings))??;
+        for id in module
+            .symbols()
+            .filter(|(_, symbol)| is_function(symbol))
+            .map(|(id, _)| id)
+            .collect::<Vec<_>>()
+        {
+            let facts = module.inspect(ctx, id, false, |ctx, info, function| {
+                wavefold_stage::Facts::of(ctx, function, info, &self.settings)
+            })??;
             if !facts.target.is_generic() {
                 target = facts.target;
                 break;
             }
         }
         if target.is_generic() {
-            return Err(Diagnostic::error("no function names a chip, and machine code needs one: give --mcpu"));
+            return Err(Diagnostic::error(
+                "no function names a chip, and machine code needs one: give --mcpu",
+            ));
         }
-        Ok(Compilation { emit: self.args.emit, target, triple: &module.header.triple, atomics_are_combined: pipeline.contains("aggregate-atomics") })
+        Ok(Compilation {
+            emit: self.args.emit,
+            target,
+            triple: &module.header.triple,
+            atomics_are_combined: pipeline.contains("aggregate-atomics"),
+        })
     }
 }

@@ -31,7 +31,11 @@ pub(super) fn sort(log: &mut Log) {
 /// The remarks that the flags ask for. Notes are always shown.
 pub(super) fn remarks(args: &Args, log: &Log) -> Vec<Diagnostic> {
     let all = args.remarks || args.trace || args.verify_diagnostics;
-    let shown = log.remarks.iter().map(|logged| &logged.remark).filter(|remark| all || remark.outcome == Outcome::Note);
+    let shown = log
+        .remarks
+        .iter()
+        .map(|logged| &logged.remark)
+        .filter(|remark| all || remark.outcome == Outcome::Note);
     shown
         .map(|remark| {
             let help = remark.help.as_ref().map_or(String::new(), |help| format!("; {help}"));
@@ -39,12 +43,20 @@ pub(super) fn remarks(args: &Args, log: &Log) -> Vec<Diagnostic> {
                 Outcome::Traced => format!("{} fired on `{}`", remark.source, remark.subject),
                 _ => format!("{}{help} [{}]", remark.message, remark.source),
             };
-            Diagnostic { severity: Severity::Remark, position: position_of(&remark.location), message }
+            Diagnostic {
+                severity: Severity::Remark,
+                position: position_of(&remark.location),
+                message,
+            }
         })
         .collect()
 }
 
-fn row(input: &Input, module: &ModuleInfo, Logged { pass, function, remark, .. }: &Logged) -> Option<RemarkRow> {
+fn row(
+    input: &Input,
+    module: &ModuleInfo,
+    Logged { pass, function, remark, .. }: &Logged,
+) -> Option<RemarkRow> {
     let outcome = match remark.outcome {
         Outcome::Applied => report::Outcome::Applied,
         Outcome::Missed => report::Outcome::Missed,
@@ -55,10 +67,18 @@ fn row(input: &Input, module: &ModuleInfo, Logged { pass, function, remark, .. }
         let (line, column) = position_of(&remark.location).unwrap_or_default();
         (input.name.as_str().into(), line, column)
     };
-    let (file, line, column) = module.metadata.remark_position(remark).filter(|place| place.1 > 0).unwrap_or_else(in_input);
+    let (file, line, column) = module
+        .metadata
+        .remark_position(remark)
+        .filter(|place| place.1 > 0)
+        .unwrap_or_else(in_input);
     Some(RemarkRow {
         pass: pass.to_string(),
-        function: function.as_ref().and_then(|function| module.symbol(function)).map(|symbol| symbol.name.plain()).unwrap_or_default(),
+        function: function
+            .as_ref()
+            .and_then(|function| module.symbol(function))
+            .map(|symbol| symbol.name.plain())
+            .unwrap_or_default(),
         file: file.to_string(),
         line,
         column,
@@ -69,7 +89,12 @@ fn row(input: &Input, module: &ModuleInfo, Logged { pass, function, remark, .. }
     })
 }
 
-pub(super) fn report(format: ReportFormat, input: &Input, module: &ModuleInfo, log: &Log) -> String {
+pub(super) fn report(
+    format: ReportFormat,
+    input: &Input,
+    module: &ModuleInfo,
+    log: &Log,
+) -> String {
     let format = match format {
         ReportFormat::Text => report::Format::Text,
         ReportFormat::Json => report::Format::Json,
@@ -80,8 +105,12 @@ pub(super) fn report(format: ReportFormat, input: &Input, module: &ModuleInfo, l
 }
 
 pub(super) fn timing(passes: &[&str], log: &Log, total: Duration) -> String {
-    let line = |time: Duration, name: &str| format!("{:>12.3} ms  {name}\n", time.as_secs_f64() * 1e3);
+    let line =
+        |time: Duration, name: &str| format!("{:>12.3} ms  {name}\n", time.as_secs_f64() * 1e3);
     let times = log.times.iter().copied().chain(std::iter::repeat(Duration::ZERO));
     let lines: String = times.zip(passes).map(|(time, name)| line(time, name)).collect();
-    format!("Execution time report (passes are summed over threads)\n{lines}{}", line(total, "Total, with reading and writing"))
+    format!(
+        "Execution time report (passes are summed over threads)\n{lines}{}",
+        line(total, "Total, with reading and writing")
+    )
 }

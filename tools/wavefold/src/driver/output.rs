@@ -38,14 +38,19 @@ fn draft_beside(path: &Path) -> io::Result<Draft> {
         // A tool that has its own handler keeps it.
         let _ = ctrlc::try_set_handler(|| {
             let drafts = DRAFTS.lock();
-            drafts.iter().flat_map(|drafts| drafts.iter()).for_each(|draft| drop(fs::remove_file(draft)));
+            drafts
+                .iter()
+                .flat_map(|drafts| drafts.iter())
+                .for_each(|draft| drop(fs::remove_file(draft)));
             std::process::exit(INTERRUPTED);
         });
     });
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let mut drafts = DRAFTS.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
     // `create_new` gives the permissions of an ordinary new file.
-    let draft = tempfile::Builder::new().prefix(".wavefold-").make_in(path.parent().unwrap_or(&path), |name| File::create_new(name))?;
+    let draft = tempfile::Builder::new()
+        .prefix(".wavefold-")
+        .make_in(path.parent().unwrap_or(&path), |name| File::create_new(name))?;
     drafts.push(draft.path().into());
     if let Ok(existing) = fs::metadata(&path) {
         draft.as_file().set_permissions(existing.permissions())?;
@@ -62,7 +67,10 @@ impl Output {
     /// Starts a result for a file, or for standard output if there is no path or it is `-`.
     pub fn create(path: Option<&Path>) -> Result<Self, Diagnostic> {
         let path = path.filter(|path| *path != Path::new("-"));
-        let is_stream = |path: &&Path| path.starts_with("/dev") && !path.starts_with("/dev/shm") || fs::metadata(path).is_ok_and(|entry| !entry.is_file());
+        let is_stream = |path: &&Path| {
+            path.starts_with("/dev") && !path.starts_with("/dev/shm")
+                || fs::metadata(path).is_ok_and(|entry| !entry.is_file())
+        };
         let draft = match path.filter(|path| !is_stream(path)) {
             Some(file) => draft_beside(file).map_err(|error| cannot_write(path, error))?,
             None => Draft::Spooled(tempfile::spooled_tempfile(SPOOL_BYTES)),
@@ -94,11 +102,14 @@ impl Output {
             let mut draft = io::BufReader::with_capacity(1 << 16, draft);
             match &self.path {
                 Some(path) => io::copy(&mut draft, &mut File::create(path)?).map(drop),
-                None => io::copy(&mut draft, &mut io::stdout().lock()).and_then(|_| io::stdout().flush()),
+                None => io::copy(&mut draft, &mut io::stdout().lock())
+                    .and_then(|_| io::stdout().flush()),
             }
         };
         let committed = match self.draft {
-            Draft::Beside(draft, path) => draft.persist(path).map(drop).map_err(|failure| failure.error),
+            Draft::Beside(draft, path) => {
+                draft.persist(path).map(drop).map_err(|failure| failure.error)
+            }
             Draft::Spooled(draft) => send(draft),
         };
         committed.map_err(|error| cannot_write(self.path.as_deref(), error))

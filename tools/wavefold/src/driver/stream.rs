@@ -51,8 +51,17 @@ struct Shared<'a> {
 }
 
 impl Shared<'_> {
-    fn lower(&self, ctx: &mut Context, writer: &mut Writer, op: OpPtr, log: &mut Log, text: &mut String) -> IrResult<()> {
-        if let Some(function) = Function::of(ctx, op).filter(|function| function.entry(ctx).is_some()) {
+    fn lower(
+        &self,
+        ctx: &mut Context,
+        writer: &mut Writer,
+        op: OpPtr,
+        log: &mut Log,
+        text: &mut String,
+    ) -> IrResult<()> {
+        if let Some(function) =
+            Function::of(ctx, op).filter(|function| function.entry(ctx).is_some())
+        {
             self.execution.run_function(ctx, self.module, function, log)?;
         }
         writer.write_symbol(ctx, self.module, op, text)
@@ -69,7 +78,12 @@ struct Worker {
 
 impl Worker {
     fn new(shared: &Shared) -> Self {
-        Self { ctx: Context::new(), reader: Reader::new(shared.source.clone()), writer: Writer::default(), batches: 0 }
+        Self {
+            ctx: Context::new(),
+            reader: Reader::new(shared.source.clone()),
+            writer: Writer::default(),
+            batches: 0,
+        }
     }
 
     fn run(&mut self, shared: &Shared, batch: &[Item]) -> Result<Piece, Diagnostic> {
@@ -84,7 +98,13 @@ impl Worker {
                 Item::Written(text) => piece.text += text,
                 Item::Unread(id) => {
                     let op = self.reader.read_symbol(&mut self.ctx, shared.module, *id)?;
-                    shared.lower(&mut self.ctx, &mut self.writer, op, &mut piece.log, &mut piece.text)?;
+                    shared.lower(
+                        &mut self.ctx,
+                        &mut self.writer,
+                        op,
+                        &mut piece.log,
+                        &mut piece.text,
+                    )?;
                     Operation::erase(op, &mut self.ctx);
                 }
             }
@@ -102,14 +122,17 @@ fn run_batches(
     mut take: impl FnMut(Piece) -> Result<(), Diagnostic>,
 ) -> Result<(), Diagnostic> {
     let next = AtomicUsize::new(0);
-    let claim = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|index| *index < batches.len());
+    let claim =
+        || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|index| *index < batches.len());
     thread::scope(|scope| {
         let (sender, receiver) = mpsc::channel();
         for _ in 1..threads.min(batches.len()) {
             let sender = sender.clone();
             let work = move || {
                 let mut worker = Worker::new(shared);
-                while claim().is_some_and(|index| sender.send((index, worker.run(shared, &batches[index]))).is_ok()) {}
+                while claim().is_some_and(|index| {
+                    sender.send((index, worker.run(shared, &batches[index]))).is_ok()
+                }) {}
             };
             // This thread works too, so the run does not depend on getting another.
             let _ = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
@@ -163,7 +186,7 @@ pub(super) fn run(
     }
 
     let mut text = String::new();
-    wavefold_ll::write_prologue(ctx, module, &mut text);
+    wavefold_ll::write_prologue(ctx, module, &mut text)?;
     sink(text.as_bytes())?;
     let mut intrinsics = writer.take_intrinsics();
     let cores = || if batches.len() > 1 { thread::available_parallelism().ok() } else { None };

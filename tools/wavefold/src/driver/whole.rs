@@ -23,13 +23,19 @@ pub(super) fn run(
 ) -> Result<Vec<u8>, Diagnostic> {
     let args = job.args;
     module.load_all(ctx)?;
-    let mut checker = args.check.then(|| Checker::new(ctx, module, &args.launch, &job.settings)).transpose()?;
+    let mut checker =
+        args.check.then(|| Checker::new(ctx, module, &args.launch, &job.settings)).transpose()?;
     execution.run_whole(ctx, module, log, &mut |pass, ctx, module| {
         if args.print_ir_after_all {
-            *said += &format!("// -----// IR Dump After {pass} //----- //\n{}\n", pliron_text::write(ctx, module));
+            *said += &format!(
+                "// -----// IR Dump After {pass} //----- //\n{}\n",
+                pliron_text::write(ctx, module)
+            );
         }
         if args.verify_each {
-            verify_module(ctx, module).or_else(|error| pliron::verify_err!(error.loc, "after `{}`: {}", pass, error.err))?;
+            verify_module(ctx, module).or_else(|error| {
+                pliron::verify_err!(error.loc, "after `{}`: {}", pass, error.err)
+            })?;
         }
         checker.as_mut().map_or(Ok(()), |checker| checker.after(pass, ctx, module))
     })?;
@@ -37,8 +43,14 @@ pub(super) fn run(
 
     Ok(match args.emit {
         Emit::Pliron => pliron_text::write(ctx, module).into_bytes(),
-        Emit::Mlir => log.record("emit-mlir", None, |remarks, _| wavefold_mlir_text::write(ctx, module, remarks))?.into_bytes(),
-        Emit::Spirv => log.record("emit-spirv", None, |remarks, _| spirv::emit(args, ctx, module, remarks))?,
+        Emit::Mlir => log
+            .record("emit-mlir", None, |remarks, _| {
+                wavefold_mlir_text::write(ctx, module, remarks)
+            })?
+            .into_bytes(),
+        Emit::Spirv => {
+            log.record("emit-spirv", None, |remarks, _| spirv::emit(args, ctx, module, remarks))?
+        }
         _ => wavefold_ll::write_module(ctx, module)?.into_bytes(),
     })
 }
@@ -61,7 +73,12 @@ mod spirv {
         options(args).map(drop)
     }
 
-    pub fn emit(args: &Args, ctx: &mut Context, module: &mut Module, remarks: &mut Remarks) -> IrResult<Vec<u8>> {
+    pub fn emit(
+        args: &Args,
+        ctx: &mut Context,
+        module: &mut Module,
+        remarks: &mut Remarks,
+    ) -> IrResult<Vec<u8>> {
         wavefold_spirv::emit(ctx, module, &options(args).expect("checked with the flags"), remarks)
     }
 }
@@ -71,8 +88,13 @@ mod spirv {
     use super::*;
 
     pub fn check_flags(args: &Args) -> Result<(), String> {
-        let wanted = args.emit == Emit::Spirv || args.spirv_version.is_some() || !args.spirv_ext.is_empty();
-        if wanted { Err("this build has no SPIR-V: enable wavefold's cargo feature `spirv`".into()) } else { Ok(()) }
+        let wanted =
+            args.emit == Emit::Spirv || args.spirv_version.is_some() || !args.spirv_ext.is_empty();
+        if wanted {
+            Err("this build has no SPIR-V: enable wavefold's cargo feature `spirv`".into())
+        } else {
+            Ok(())
+        }
     }
 
     pub fn emit(_: &Args, _: &mut Context, _: &mut Module, _: &mut Remarks) -> IrResult<Vec<u8>> {
