@@ -74,9 +74,12 @@ pub enum FaultKind {
     /// A workgroup ran more than this many instructions.
     #[error("step limit: the workgroup has run more than {0} instructions")]
     StepLimit(u64),
-    /// An instruction that the simulator does not know, or that the chip lacks.
+    /// An instruction that the simulator does not know.
     #[error("unsupported instruction: {0}")]
     Unsupported(String),
+    /// An instruction that the chip lacks.
+    #[error("illegal instruction: {0}")]
+    NotOnChip(String),
     /// Other undefined behaviour, such as a division by zero or reaching `unreachable`.
     #[error("{0}")]
     UndefinedBehavior(String),

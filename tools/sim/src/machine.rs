@@ -51,6 +51,7 @@ pub(crate) struct Device {
     pub changes: u64,
     /// Whether an atomic added floats, whose sum depends on their order.
     pub summed_floats: bool,
+    pub wrote_output: bool,
     /// Who last stored an undefined value to each byte of each output.
     pub undefined_stores: BTreeMap<(usize, usize), Culprit>,
     /// The words that each work-item of the first workgroup returned, and where.
@@ -135,6 +136,7 @@ pub(crate) fn run(
         counters: Counters::default(),
         changes: 0,
         summed_floats: false,
+        wrote_output: false,
         undefined_stores: BTreeMap::new(),
         returned: BTreeMap::new(),
         first_memories: Default::default(),

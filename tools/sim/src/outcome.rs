@@ -24,6 +24,7 @@ pub struct Outcome {
     pub(crate) outputs: Vec<(Output, Buffer)>,
     pub(crate) counters: Counters,
     pub(crate) summed_floats: bool,
+    pub(crate) wrote_results: bool,
     /// For each output, the type that the kernel first accessed it as.
     pub(crate) accessed_as: Vec<Option<Element>>,
 }
@@ -97,6 +98,16 @@ impl Outcome {
     /// The final contents of a writable variable in global memory that the kernel can reach.
     pub fn variable(&self, name: &str) -> Option<&Buffer> {
         self.output(&Output::Variable(name.into()))
+    }
+
+    /// Every buffer argument, variable and returned value, with its final contents.
+    pub fn outputs(&self) -> impl Iterator<Item = (&Output, &Buffer)> {
+        self.outputs.iter().map(|(output, buffer)| (output, buffer))
+    }
+
+    /// Whether any lane wrote to one of the [`outputs`](Self::outputs), or returned a value.
+    pub fn wrote_results(&self) -> bool {
+        self.wrote_results
     }
 
     /// What the waves did.

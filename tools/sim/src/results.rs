@@ -25,6 +25,7 @@ pub(crate) fn collect(
         outputs: Vec::new(),
         counters: device.counters,
         summed_floats: device.summed_floats,
+        wrote_results: device.wrote_output || !returned.scalars.is_empty(),
         accessed_as: Vec::new(),
     };
     let mut undefined = None;

@@ -290,7 +290,7 @@ impl Memories<'_> {
         if intent != Intent::Read && space != Space::Private && self.helpers.contains(lane) {
             return Ok(Place::Nowhere(Word::POISON));
         }
-        let Device { global, changes, undefined_stores, .. } = &mut *self.device;
+        let Device { global, changes, undefined_stores, wrote_output, .. } = &mut *self.device;
         let (segment, memory) = match space {
             Space::Flat | Space::Global => (global, "global memory"),
             Space::Lds => (&mut *self.lds, "LDS"),
@@ -303,6 +303,7 @@ impl Memories<'_> {
         if intent != Intent::Read && !region.writable {
             return Err(FaultKind::ReadOnly(region.name.to_string()));
         }
+        *wrote_output |= intent != Intent::Read && region.output.is_some();
         let copy = if space == Space::Private { lane as usize * region.lane_stride() } else { 0 };
         let offset = copy + (address - region.base) as usize;
         let log = Log { changes, undefined_stores, culprit: Culprit { lane, ..self.culprit } };

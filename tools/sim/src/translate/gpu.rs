@@ -98,11 +98,8 @@ impl Translator<'_> {
             }
             (Opcode::Dpp, [old, value]) => {
                 let amdgpu::DppMove { control, row_mask, bank_mask, bound_control } = op.props(ctx);
-                e.across_lanes(
-                    wave::dpp(target, control, row_mask, bank_mask, bound_control)?,
-                    old,
-                    &[Operand::Each(value)],
-                )
+                let op = e.dpp(target, control, row_mask, bank_mask, bound_control);
+                e.across_lanes(op, old, &[Operand::Each(value)])
             }
             (Opcode::PermlaneX16, [old, value, low, high]) => {
                 let amdgpu::Permlane { fetch_inactive, bound_control } = op.props(ctx);
@@ -111,9 +108,9 @@ impl Translator<'_> {
                     fetch_inactive,
                     zero_fill: bound_control,
                 };
-                e.permlane16(target, permute, [old, value], [low[0].reg(), high[0].reg()])?
+                e.permlane16(target, permute, [old, value], [low[0].reg(), high[0].reg()])
             }
-            (Opcode::Permlane64, [value]) => e.permlane64(target, value)?,
+            (Opcode::Permlane64, [value]) => e.permlane64(target, value),
             (Opcode::WriteLane, [value, lane, old]) => e.across_lanes(
                 WaveOp::WriteLane,
                 value,

@@ -6,7 +6,7 @@ use super::access::{CastRules, Manner};
 use super::emitter::{Emitter, Supported};
 use super::math::combiner;
 use super::shape::{Part, Scalar, Shape};
-use super::wave::{self, Operand};
+use super::wave::Operand;
 use crate::abi::{self, DescriptorLayout, LDS_APERTURE, PRIVATE_APERTURE};
 use crate::arithmetic::{IntOp, Relations, ScalarOp};
 use crate::fault::FaultKind;
@@ -291,7 +291,7 @@ impl Intrinsic<'_> {
                 e.across_lanes(op, &old, &[Operand::Each(first)])
             }
             "mov.dpp8" => {
-                wave::require(target, target.has_permlanex16(), "DPP8")?;
+                e.require(target, target.has_permlanex16(), "DPP8");
                 let lane = e.id(Id::Lane);
                 let (eight, place) =
                     (e.int_with(IntOp::And, 32, lane, 56), e.int_with(IntOp::And, 32, lane, 7));
@@ -309,9 +309,9 @@ impl Intrinsic<'_> {
                     fetch_inactive,
                     zero_fill,
                 };
-                e.permlane16(target, op, [first, self.parts(1)?], [self.reg(2)?, self.reg(3)?])?
+                e.permlane16(target, op, [first, self.parts(1)?], [self.reg(2)?, self.reg(3)?])
             }
-            "permlane64" => e.permlane64(target, first)?,
+            "permlane64" => e.permlane64(target, first),
             "ds.bpermute" | "ds.permute" => {
                 let (op, lane) = (
                     if name == "ds.permute" { WaveOp::Scatter } else { WaveOp::Gather },
@@ -336,13 +336,13 @@ impl Intrinsic<'_> {
     }
 
     /// The DPP move whose four controls start at argument `first`.
-    fn dpp(&self, e: &Emitter, first: usize) -> Supported<WaveOp> {
+    fn dpp(&self, e: &mut Emitter, first: usize) -> Supported<WaveOp> {
         let [control, rows, banks, zero_fill] =
             [0, 1, 2, 3].map(|offset| self.immediate(e, first + offset));
         let number = control? as u32;
         let control =
             Dpp::decode(number).ok_or_else(|| format!("the reserved DPP control {number:#x}"))?;
-        wave::dpp(&self.environment.target, control, rows? as u8, banks? as u8, zero_fill? != 0)
+        Ok(e.dpp(&self.environment.target, control, rows? as u8, banks? as u8, zero_fill? != 0))
     }
 
     /// The comparison of `amdgcn.icmp` or `amdgcn.fcmp`, which give it by LLVM's number.

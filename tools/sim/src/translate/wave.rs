@@ -2,9 +2,10 @@
 
 use wavefold_target::{Dpp, Generation, Target};
 
-use super::emitter::{Emitter, Supported};
+use super::emitter::Emitter;
 use super::shape::{Part, Scalar};
 use crate::arithmetic::{FloatOp, IntOp, ScalarOp, low_bits};
+use crate::fault::FaultKind;
 use crate::program::{Computation, Id, Reg, WaveOp};
 
 /// Stands for the parts of an operand in [`Emitter::across_lanes`], or for one register as it is.
@@ -12,25 +13,6 @@ use crate::program::{Computation, Id, Reg, WaveOp};
 pub(crate) enum Operand<'a> {
     Each(&'a [Part]),
     Same(Reg),
-}
-
-pub(crate) fn dpp(
-    target: &Target,
-    control: Dpp,
-    row_mask: u8,
-    bank_mask: u8,
-    zero_fill: bool,
-) -> Supported<WaveOp> {
-    require(target, target.supports_dpp(control), &format!("the DPP control {control:?}"))?;
-    Ok(WaveOp::Dpp { control, row_mask, bank_mask, zero_fill })
-}
-
-pub(crate) fn require(target: &Target, present: bool, what: &str) -> Supported<()> {
-    match (present, target.is_generic()) {
-        (true, _) => Ok(()),
-        (false, true) => Err(format!("{what}, with no chip named")),
-        (false, false) => Err(format!("{what}, which {} lacks", target.name())),
-    }
 }
 
 /// The value that `op` leaves every other value unchanged with.
@@ -52,6 +34,30 @@ pub(crate) fn identity(op: ScalarOp) -> u64 {
 }
 
 impl Emitter {
+    /// Faults unless the instruction is `present` on the chip.
+    pub fn require(&mut self, target: &Target, present: bool, what: &str) {
+        if !present {
+            let lack = if target.is_generic() {
+                "with no chip named".into()
+            } else {
+                format!("which {} lacks", target.name())
+            };
+            self.fault(FaultKind::NotOnChip(format!("{what}, {lack}")));
+        }
+    }
+
+    pub fn dpp(
+        &mut self,
+        target: &Target,
+        control: Dpp,
+        row_mask: u8,
+        bank_mask: u8,
+        zero_fill: bool,
+    ) -> WaveOp {
+        self.require(target, target.supports_dpp(control), &format!("the DPP control {control:?}"));
+        WaveOp::Dpp { control, row_mask, bank_mask, zero_fill }
+    }
+
     pub fn id(&mut self, id: Id) -> Reg {
         self.compute(Computation::Id(id))
     }
@@ -82,19 +88,19 @@ impl Emitter {
         op: WaveOp,
         [old, value]: [&[Part]; 2],
         [low, high]: [Reg; 2],
-    ) -> Supported<Vec<Part>> {
-        require(target, target.has_permlanex16(), "permlane16 or permlanex16")?;
+    ) -> Vec<Part> {
+        self.require(target, target.has_permlanex16(), "permlane16 or permlanex16");
         let high = self.int_with(IntOp::Shl, 64, high, 32);
         let selectors = self.int(IntOp::Or, 64, low, high);
-        Ok(self.across_lanes(op, old, &[Operand::Each(value), Operand::Same(selectors)]))
+        self.across_lanes(op, old, &[Operand::Each(value), Operand::Same(selectors)])
     }
 
     /// Swaps the halves of a wave of 64, and does nothing in a wave of 32.
-    pub fn permlane64(&mut self, target: &Target, value: &[Part]) -> Supported<Vec<Part>> {
-        require(target, target.generation() >= Generation::Gfx11, "permlane64")?;
+    pub fn permlane64(&mut self, target: &Target, value: &[Part]) -> Vec<Part> {
+        self.require(target, target.generation() >= Generation::Gfx11, "permlane64");
         let lane = self.id(Id::Lane);
         let source = self.int_with(IntOp::Xor, 32, lane, (target.wave_size() - 32).into());
-        Ok(self.across_lanes(WaveOp::Shuffle, value, &[Operand::Same(source)]))
+        self.across_lanes(WaveOp::Shuffle, value, &[Operand::Same(source)])
     }
 
     /// The lane that a byte address of `ds_permute` or `ds_bpermute` names.
