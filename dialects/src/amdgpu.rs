@@ -99,12 +99,9 @@ impl BufferAtomic {
     /// What an intrinsic such as `llvm.amdgcn.raw.ptr.buffer.atomic.add.i32` does.
     pub fn of_intrinsic(name: &str) -> Option<Self> {
         let (layout, rest) = name.strip_prefix("llvm.amdgcn.")?.split_once('.')?;
-        let word = rest
-            .strip_prefix("ptr.")
-            .unwrap_or(rest)
-            .strip_prefix("buffer.atomic.")?
-            .split('.')
-            .next()?;
+        let operation = rest.strip_prefix("ptr.").unwrap_or(rest).strip_prefix("buffer.atomic.")?;
+        // Only a type may follow: `sub.clamp.u32` is no `sub`.
+        let word = operation.rsplit_once('.').map_or(operation, |(word, _)| word);
         let kind = Self::INTRINSIC_KINDS.iter().find(|pair| pair.1 == word)?.0;
         matches!(layout, "raw" | "struct").then_some(Self { kind, structured: layout == "struct" })
     }

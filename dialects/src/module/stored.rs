@@ -5,6 +5,7 @@ use pliron::{
     context::Context,
     derive::{format, pliron_attr},
     dict_key, input_error,
+    linked_list::LinkedList,
     op::Op,
     printable::Printable,
     result::Result,
@@ -21,7 +22,7 @@ use super::{Header, Module, ModuleInfo, Name, Symbol, SymbolKind, info::UNNAMED}
 use crate::{
     Attachments, BlockExt, Constant, Convention, FloatKind, Function, Global, Md, OpExt, OpPtr,
     Opcode, SymbolText, Text, TypeExt, TypeKind, function::symbol_identifier,
-    op_ext::ATTR_KEY_METADATA, ty,
+    op_ext::{ATTR_KEY_METADATA, ATTR_KEY_NAME}, Flags, flags::ATTR_KEY_FLAGS, edges::ATTR_KEY_PHIS, ty,
 };
 
 dict_key!(ATTR_KEY_MODULE, "wavefold_module");
@@ -147,6 +148,30 @@ impl Export<'_> {
     }
 }
 
+/// Removes what rewrites add for the sake of LLVM's text, and no meaning depends on: names, and
+/// flags that only allow more.
+fn drop_niceties(ctx: &Context, op: OpPtr) {
+    const OPTIONAL: Flags = Flags::FAST
+        .union(Flags::NUW)
+        .union(Flags::NSW)
+        .union(Flags::EXACT)
+        .union(Flags::DISJOINT)
+        .union(Flags::SAMESIGN)
+        .union(Flags::TAIL)
+        .union(Flags::CONSTANT_EXPR);
+    let is_optional = op.attr(ctx, &ATTR_KEY_FLAGS).is_some_and(|flags| OPTIONAL.contains(flags));
+    let mut op = op.deref_mut(ctx);
+    op.attributes.0.remove(&ATTR_KEY_NAME);
+    if is_optional {
+        op.attributes.0.remove(&ATTR_KEY_FLAGS);
+    }
+    if let Some(block) = op.get_parent_block().filter(|_| op.get_prev().is_none()) {
+        let attributes = &mut block.deref_mut(ctx).attributes.0;
+        attributes.remove(&ATTR_KEY_NAME);
+        attributes.remove(&ATTR_KEY_PHIS);
+    }
+}
+
 impl Module {
     /// The whole module that a `ModuleOp` holds.
     pub fn of(ctx: &Context, op: ModuleOp) -> Result<Self> {
@@ -245,6 +270,7 @@ impl Module {
             export.table.set(number, MdNodeAttr::Tuple { distinct, operands });
         }
         for op in wavefold_rewrite::nested_ops(ctx, self.operation()) {
+            drop_niceties(ctx, op);
             if let Some(attachments) = op.attr::<Attachments>(ctx, &ATTR_KEY_METADATA) {
                 let mut stock = MdAttachmentsAttr::new();
                 attachments.iter().for_each(|(kind, node)| stock.set(kind, export.number(node)));

@@ -22,6 +22,9 @@ pub(crate) const DEFAULT: [&str; 10] = [
     "convert-to-llvm",
 ];
 
+/// In tables that have it, this pass makes the atomics of OpenCL's library visible to the others.
+const RAISE_OPENCL: &str = "raise-opencl";
+
 /// How many of [`DEFAULT`] serve every target.
 const PORTABLE: usize = 5;
 
@@ -166,6 +169,12 @@ impl Pipeline {
             && specs.get(first).is_none_or(|spec| spec.name != "raise")
         {
             specs.insert(first, PassSpec::new("raise"));
+        }
+        if let Some(raise) = specs.iter().position(|spec| spec.name == "raise")
+            && portable
+            && self.table.find(RAISE_OPENCL).is_some()
+        {
+            specs.insert(raise + 1, PassSpec::new(RAISE_OPENCL));
         }
         let needed: &[&str] = match exit {
             Exit::Stage | Exit::Spirv => &[],

@@ -1,5 +1,7 @@
 //! What the user says for a whole run.
 
+use std::collections::BTreeSet;
+
 use wavefold_dialects::{Convention, ModuleInfo, Symbol};
 use wavefold_target::{MemoryHints, Target};
 
@@ -36,7 +38,7 @@ pub struct Settings {
     /// The lanes in a wave, on chips that have a choice.
     pub wave_size: Option<u32>,
     /// Functions that are kernels though they have no calling convention yet.
-    pub kernels: Vec<String>,
+    pub kernels: BTreeSet<String>,
     /// The exact size of every kernel's workgroup.
     pub group_size: Option<[u32; 3]>,
     /// Promises that hold for the memory of every atomic.
@@ -54,9 +56,57 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// Settings for one chip, such as `Target::new("gfx90a")?`.
+    pub fn new(target: Target) -> Self {
+        Self { target: Some(target), ..Self::default() }
+    }
+
+    /// Adds to [`Settings::kernels`].
+    #[must_use]
+    pub fn kernel(mut self, name: &str) -> Self {
+        self.kernels.insert(name.into());
+        self
+    }
+
+    /// Sets [`Settings::group_size`].
+    #[must_use]
+    pub fn group_size(self, size: [u32; 3]) -> Self {
+        Self { group_size: Some(size), ..self }
+    }
+
+    /// Sets [`Settings::hints`].
+    #[must_use]
+    pub fn hints(self, hints: MemoryHints) -> Self {
+        Self { hints, ..self }
+    }
+
+    /// Sets [`Settings::float_atomics`].
+    #[must_use]
+    pub fn float_atomics(self, float_atomics: FloatAtomics) -> Self {
+        Self { float_atomics, ..self }
+    }
+
+    /// Sets [`Settings::group_by_address`].
+    #[must_use]
+    pub fn group_by_address(self, group_by_address: bool) -> Self {
+        Self { group_by_address, ..self }
+    }
+
+    /// Sets [`Settings::hide_from_llc`].
+    #[must_use]
+    pub fn hide_from_llc(self, hide_from_llc: bool) -> Self {
+        Self { hide_from_llc, ..self }
+    }
+
+    /// Sets [`Settings::report`].
+    #[must_use]
+    pub fn report(self, report: bool) -> Self {
+        Self { report, ..self }
+    }
+
     /// The role of a function, by its calling convention or by [`Settings::kernels`].
     pub fn convention(&self, symbol: &Symbol) -> Convention {
-        let is_named = self.kernels.iter().any(|kernel| symbol.name.as_text() == Some(kernel));
+        let is_named = symbol.name.as_text().is_some_and(|name| self.kernels.contains(name));
         if is_named { Convention::Kernel } else { symbol.convention }
     }
 

@@ -43,7 +43,10 @@ pub(crate) fn tell(text: &str) {
 impl Driver {
     /// A driver with Wavefold's passes, which calls itself `name`.
     pub fn new(name: &'static str) -> Self {
-        Self { name, table: PassTable::default() }
+        let table = PassTable::default();
+        #[cfg(feature = "spirv")]
+        let table = wavefold_spirv::PASSES.iter().copied().fold(table, PassTable::with);
+        Self { name, table }
     }
 
     /// Adds a pass that pipelines can name.
