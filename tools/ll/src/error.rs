@@ -28,6 +28,16 @@ pub(crate) struct Position {
 }
 
 impl Position {
+    /// The place of a byte.
+    pub fn of(bytes: &[u8], offset: usize) -> Self {
+        let before = &bytes[..offset];
+        let line_start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
+        Self {
+            line: 1 + memchr::memchr_iter(b'\n', before).count() as u32,
+            column: (offset - line_start + 1) as u32,
+        }
+    }
+
     #[cold]
     pub fn error(self, message: impl Into<String>) -> Box<ReadError> {
         Box::new(ReadError { line: self.line, column: self.column, message: message.into() })

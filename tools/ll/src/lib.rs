@@ -23,6 +23,7 @@ pub mod pliron_text;
 mod read;
 mod source;
 mod syntax;
+mod type_parts;
 mod write;
 
 pub use error::ReadError;

@@ -1,23 +1,11 @@
 //! Types.
 
-use pliron::{builtin::attributes::TypeAttr, context::Context, r#type::TypeHandle};
+use pliron::{context::Context, r#type::TypeHandle};
 use rustc_hash::FxHashSet;
-use wavefold_dialects::{Module, Signature, TypeExt, TypeKind};
+use wavefold_dialects::{Module, TypeExt, TypeKind};
 
 use super::Printer;
-
-/// The types that `ty` is made of.
-fn parts(ctx: &Context, ty: TypeHandle) -> Vec<TypeHandle> {
-    match ty.kind(ctx) {
-        TypeKind::Array(element, _) | TypeKind::Vector(element, _) => vec![element],
-        TypeKind::Struct => ty.fields(ctx).unwrap_or_default().0,
-        TypeKind::Target => ty.as_target(ctx).map(|target| target.types).unwrap_or_default(),
-        _ => ty
-            .function_parts(ctx)
-            .map(|(result, params, _)| [vec![result], params].concat())
-            .unwrap_or_default(),
-    }
-}
+use crate::type_parts;
 
 /// The types that some others reach, each once and in a fixed order.
 #[derive(Default)]
@@ -38,7 +26,7 @@ impl Reached {
         let mut next = 0;
         while let Some(&ty) = self.types.get(next) {
             if opens(ty) {
-                parts(ctx, ty).into_iter().for_each(|part| self.add(part));
+                type_parts::of(ctx, ty).into_iter().for_each(|part| self.add(part));
             }
             next += 1;
         }
@@ -50,19 +38,7 @@ impl Reached {
         let mut this = Self::default();
         module.named_types.iter().for_each(|ty| this.add(*ty));
         for op in wavefold_rewrite::nested_ops(ctx, module.operation()) {
-            let op = op.deref(ctx);
-            op.result_types().for_each(|ty| this.add(ty));
-            for attribute in op.attributes.0.values() {
-                if let Some(stated) = attribute.downcast_ref::<TypeAttr>() {
-                    this.add(pliron::r#type::Typed::get_type(stated, ctx));
-                } else if let Some(signature) = attribute.downcast_ref::<Signature>() {
-                    signature
-                        .params
-                        .iter()
-                        .filter_map(|param| param.ty)
-                        .for_each(|ty| this.add(ty));
-                }
-            }
+            type_parts::named_by(ctx, &op.deref(ctx)).for_each(|ty| this.add(ty));
         }
         this.close(ctx, |_| true)
     }
