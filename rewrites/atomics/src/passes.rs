@@ -1,0 +1,141 @@
+//! The three passes and their options.
+
+use pliron::result::Result;
+use wavefold_dialects::{Opcode, OpcodeSet};
+use wavefold_rewrite::apply_once;
+use wavefold_stage::{FloatAtomics, FunctionScope, ModuleScope, OptionInfo, Pass, PassInfo, Settings};
+
+use crate::{
+    Options, Subject, accumulation_patterns,
+    aggregate::{aggregation_patterns, explaining_patterns},
+    retry::{Seams, retry_loop_patterns},
+    update::Update,
+};
+
+const FLOATS: OptionInfo = OptionInfo::new(
+    "floats",
+    &["reassociate", "exact"],
+    "Whether sums of floats may be regrouped. Overrides `--float-atomics`.",
+);
+const GROUP_BY_ADDRESS: OptionInfo = OptionInfo::switch(
+    "group-by-address",
+    "Where addresses differ by lane, lanes that share one issue one atomic.",
+);
+const HIDE_FROM_LLC: OptionInfo = OptionInfo::switch(
+    "hide-from-llc",
+    "Adds an opaque zero to a combined atomic's address, so that LLVM does not combine it again.",
+);
+
+/// This crate's passes, in the order of the default pipeline.
+pub const PASSES: &[PassInfo] = &[
+    PassInfo::new(
+        "raise-retry-loops",
+        "Turns a compare-and-swap loop that computes one atomic operation into that atomic.",
+        &[],
+        |_| Box::new(RaiseRetryLoops),
+    ),
+    PassInfo::new(
+        "accumulate-atomics",
+        "Keeps a loop's updates of one address in a register, and issues one atomic after it.",
+        &[FLOATS],
+        |given| Box::new(AccumulateAtomics(Overrides(given.clone()))),
+    ),
+    PassInfo::new(
+        "aggregate-atomics",
+        "Lets one lane issue the atomic for all lanes of a wave that update one address.",
+        &[FLOATS, GROUP_BY_ADDRESS, HIDE_FROM_LLC],
+        |given| Box::new(AggregateAtomics { overrides: Overrides(given.clone()), reports: false }),
+    ),
+];
+
+/// The options in a pipeline, which win over the run's settings.
+struct Overrides(wavefold_stage::Options);
+
+impl Overrides {
+    fn over(&self, settings: &Settings) -> Options {
+        let switch = |option: OptionInfo, set| self.0.given(option.name).map_or(set, |on| on == "true");
+        let set = Options::from(settings);
+        Options {
+            floats: match self.0.given(FLOATS.name) {
+                Some("exact") => FloatAtomics::Exact,
+                Some(_) => FloatAtomics::Reassociate,
+                None => set.floats,
+            },
+            group_by_address: switch(GROUP_BY_ADDRESS, set.group_by_address),
+            hide_from_llc: switch(HIDE_FROM_LLC, set.hide_from_llc),
+        }
+    }
+}
+
+fn subject<'a>(scope: &FunctionScope<'a>) -> Subject<'a> {
+    Subject::new(scope.ctx, scope.function, scope.module, scope.facts)
+}
+
+fn may_have_loops(scope: &FunctionScope) -> bool {
+    scope.opcodes.intersects(OpcodeSet::range(Opcode::Br, Opcode::Switch))
+}
+
+struct RaiseRetryLoops;
+
+impl Pass for RaiseRetryLoops {
+    fn opcodes(&self) -> Option<OpcodeSet> {
+        Some(OpcodeSet::of(&[Opcode::AtomicCmpxchg]))
+    }
+
+    fn run(&self, scope: &mut FunctionScope) -> Result<bool> {
+        if !may_have_loops(scope) {
+            return Ok(false);
+        }
+        let (subject, seams) = (subject(scope), Seams::of(scope.ctx, scope.function));
+        let patterns = retry_loop_patterns(scope.ctx, &subject);
+        let changed = apply_once(scope.ctx, scope.function.0, &patterns, scope.remarks);
+        if changed {
+            seams.close_new(scope.ctx, scope.function);
+        }
+        Ok(changed)
+    }
+}
+
+struct AccumulateAtomics(Overrides);
+
+impl Pass for AccumulateAtomics {
+    fn opcodes(&self) -> Option<OpcodeSet> {
+        Some(Update::OPCODES)
+    }
+
+    fn run(&self, scope: &mut FunctionScope) -> Result<bool> {
+        if !may_have_loops(scope) {
+            return Ok(false);
+        }
+        let subject = subject(scope);
+        let patterns = accumulation_patterns(scope.ctx, &subject, self.0.over(scope.settings));
+        Ok(apply_once(scope.ctx, scope.function.0, &patterns, scope.remarks))
+    }
+}
+
+struct AggregateAtomics {
+    overrides: Overrides,
+    /// Only a report is worth a look at every call, for atomic intrinsics.
+    reports: bool,
+}
+
+impl Pass for AggregateAtomics {
+    fn plan(&mut self, scope: &mut ModuleScope) -> Result<()> {
+        self.reports = scope.settings.report;
+        Ok(())
+    }
+
+    fn opcodes(&self) -> Option<OpcodeSet> {
+        let calls: &[_] = if self.reports { &[Opcode::Call] } else { &[] };
+        Some(Update::OPCODES.union(OpcodeSet::of(&[Opcode::AtomicCmpxchg])).union(OpcodeSet::of(calls)))
+    }
+
+    fn run(&self, scope: &mut FunctionScope) -> Result<bool> {
+        let subject = subject(scope);
+        let patterns = match scope.opcodes.intersects(Update::OPCODES) {
+            true => aggregation_patterns(scope.ctx, &subject, self.overrides.over(scope.settings)),
+            false => explaining_patterns(),
+        };
+        Ok(apply_once(scope.ctx, scope.function.0, &patterns, scope.remarks))
+    }
+}

@@ -1,0 +1,199 @@
+//! The blocks of a retry loop, and the part that each op plays in it.
+
+use pliron::linked_list::ContainsLinkedList;
+use pliron_llvm::ops::GepIndex;
+use wavefold_analysis::{CycleId, Cycles};
+use wavefold_dialects::{Cfg, Gep, incoming, prelude::*};
+use wavefold_rewrite::{Match, Miss, require};
+use wavefold_target::RmwKind;
+
+use super::PLAIN_LOOP;
+use crate::{
+    pointers::Term,
+    purity::{is_debug, is_pure, is_speculatable},
+};
+
+/// A retry loop is small. The limits keep the work for each compare-and-swap constant.
+const MOST_BLOCKS: usize = 8;
+pub(super) const MOST_OPS: usize = 128;
+
+/// The blocks of a cycle in which each has one way on, from the header to the latch.
+pub(super) fn ring(ctx: &Context, cfg: &Cfg, cycles: &Cycles, cycle: CycleId) -> Match<Vec<BlockPtr>> {
+    let forks = || Miss::new("the loop has branches or loops of its own").with_help(PLAIN_LOOP);
+    let header = cycles.header(cycle);
+    let (mut blocks, mut block, mut size) = (Vec::new(), header, 0);
+    loop {
+        let this = cfg.blocks[block];
+        let is_plain = matches!(this.terminator(ctx).opcode(ctx), Opcode::Br | Opcode::CondBr)
+            && (block == header || (cfg.predecessors[block].len() == 1 && this.arguments(ctx).is_empty()));
+        if !is_plain || blocks.len() == MOST_BLOCKS {
+            return Err(forks());
+        }
+        let mut onward = cfg.successors[block].iter().filter(|next| cycles.contains(cycle, **next));
+        let (Some(&next), None) = (onward.next(), onward.next()) else { return Err(forks()) };
+        size += this.deref(ctx).iter(ctx).take(MOST_OPS + 1).count();
+        require!(size <= MOST_OPS, "the loop does more than retry", PLAIN_LOOP);
+        blocks.push(this);
+        if next == header {
+            return Ok(blocks);
+        }
+        block = next;
+    }
+}
+
+pub(super) struct Body<'a> {
+    pub cas: Atomic,
+    pub blocks: &'a [BlockPtr],
+    /// The ops that give the same in every round, in order. They can run before the atomic.
+    pub fixed: Vec<OpPtr>,
+    /// The reads of the address.
+    pub reads: Vec<OpPtr>,
+    has_other_effects: bool,
+}
+
+impl<'a> Body<'a> {
+    pub fn new(ctx: &Context, cas: Atomic, blocks: &'a [BlockPtr]) -> Self {
+        let mut body = Self { cas, blocks, fixed: Vec::new(), reads: Vec::new(), has_other_effects: false };
+        // Until the loop could have left or synchronized, a load or a division is sure to run.
+        let mut is_early = true;
+        for op in blocks.iter().flat_map(|block| block.ops(ctx)) {
+            let opcode = op.opcode(ctx);
+            if op == cas.op || opcode.is_terminator() {
+                is_early &= opcode == Opcode::Br;
+            } else if body.is_read(ctx, op) {
+                is_early &= Atomic::of(ctx, op).is_none_or(|read| read.access(ctx).ordering <= Ordering::Monotonic);
+                body.reads.push(op);
+            } else if !is_debug(ctx, op) {
+                let can_move = is_speculatable(ctx, op) || (is_early && (is_plain_load(ctx, op) || is_pure(ctx, op)));
+                if can_move && op.operands(ctx).into_iter().all(|operand| body.is_fixed(ctx, operand)) {
+                    body.fixed.push(op);
+                } else {
+                    body.has_other_effects |= !is_pure(ctx, op);
+                }
+            }
+        }
+        body
+    }
+
+    pub fn check(&self, ctx: &Context) -> Match<()> {
+        require!(!self.has_other_effects, "the loop does more than retry", PLAIN_LOOP);
+        require!(self.is_fixed(ctx, self.cas.pointer(ctx)), "the address changes between tries", PLAIN_LOOP);
+        let (seen, carried) = (self.seen(ctx), self.header().arguments(ctx));
+        let is_read_anew = seen.defining_op().is_some_and(|read| {
+            self.reads.contains(&read) && read.block(ctx) == self.header() && self.is_fixed(ctx, read.operand(ctx, 0))
+        });
+        require!(
+            is_read_anew || (carried.contains(&seen) && self.carries_what_it_found(ctx)),
+            "the loop does not expect the value that it last saw",
+            PLAIN_LOOP
+        );
+        let passes_one_value = |(branch, operands): (OpPtr, std::ops::Range<usize>)| {
+            let passed: Vec<_> = operands.map(|index| bits_of(ctx, branch.operand(ctx, index))).collect();
+            passed.windows(2).all(|pair| pair[0] == pair[1])
+        };
+        require!(
+            carried.is_empty() || (!is_read_anew && incoming(ctx, self.header()).into_iter().all(passes_one_value)),
+            "the loop carries more than the value that it saw",
+            PLAIN_LOOP
+        );
+        Ok(())
+    }
+
+    pub fn header(&self) -> BlockPtr {
+        self.blocks[0]
+    }
+
+    /// The phi or the read that gives the expected value.
+    pub fn seen(&self, ctx: &Context) -> Value {
+        bits_of(ctx, self.cas.expected(ctx))
+    }
+
+    pub fn is_seen(&self, ctx: &Context, value: Value) -> bool {
+        let value = bits_of(ctx, value);
+        value == self.seen(ctx) || value.defining_block() == Some(self.header())
+    }
+
+    /// Which member of the compare-and-swap's result a value is: 0 what it found, 1 its success.
+    pub fn member(&self, ctx: &Context, value: Value) -> Option<u32> {
+        let extract = bits_of(ctx, value).defined_by(ctx, Opcode::ExtractValue)?;
+        (extract.operand(ctx, 0).defining_op() == Some(self.cas.op)).then(|| extract.value_indices(ctx)[0])
+    }
+
+    pub fn is_fixed(&self, ctx: &Context, value: Value) -> bool {
+        value.get_parent_block(ctx).is_none_or(|block| !self.blocks.contains(&block))
+            || value.defining_op().is_some_and(|op| self.fixed.contains(&op))
+    }
+
+    /// For each edge into the loop, its branch and the first value seen.
+    pub fn entries(&self, ctx: &Context) -> Vec<(OpPtr, Option<Value>)> {
+        let edges = incoming(ctx, self.header()).into_iter();
+        let outer = edges.filter(|(branch, _)| !self.blocks.contains(&branch.block(ctx)));
+        outer.map(|(branch, mut passed)| (branch, passed.next().map(|index| branch.operand(ctx, index)))).collect()
+    }
+
+    fn carries_what_it_found(&self, ctx: &Context) -> bool {
+        let mut edges = incoming(ctx, self.header()).into_iter();
+        let (latch, passed) = edges.find(|(branch, _)| self.blocks.contains(&branch.block(ctx))).expect("it is a loop");
+        let mut next = bits_of(ctx, latch.operand(ctx, passed.start));
+        // C's `atomic_compare_exchange` writes the expected value back only when it fails.
+        if let Some(select) = next.defined_by(ctx, Opcode::Select)
+            && self.member(ctx, select.operand(ctx, 0)) == Some(1)
+        {
+            next = select.operand(ctx, 2);
+        }
+        let is_read = bits_of(ctx, next).defining_op().is_some_and(|op| self.reads.contains(&op));
+        is_read || self.member(ctx, next) == Some(0)
+    }
+
+    /// Whether an op reads the whole cell that the compare-and-swap updates, and leaves it as it is.
+    pub fn is_read(&self, ctx: &Context, op: OpPtr) -> bool {
+        only_reads(ctx, op)
+            && op.result_type(ctx).bits(ctx) == self.cas.value_type(ctx).bits(ctx)
+            && is_same_address(ctx, op.operand(ctx, 0), self.cas.pointer(ctx))
+    }
+}
+
+/// Whether two pointers are one, in either space. Each use of a constant offset has its own op.
+fn is_same_address(ctx: &Context, left: Value, right: Value) -> bool {
+    let parts = |pointer: Value| {
+        let cast = pointer.defined_by(ctx, Opcode::AddrSpaceCast);
+        let pointer = cast.map_or(pointer, |cast| cast.operand(ctx, 0));
+        match pointer.defined_by(ctx, Opcode::Gep) {
+            Some(gep) => {
+                let indices = Gep(gep).indices(ctx).into_iter().map(|index| match index {
+                    GepIndex::Constant(index) => Term::Constant(Constant::int(32, index.into())),
+                    GepIndex::Value(index) => Term::of(ctx, index),
+                });
+                (Term::of(ctx, gep.operand(ctx, 0)), Some((Gep(gep).source_type(ctx), indices.collect::<Vec<_>>())))
+            }
+            None => (Term::of(ctx, pointer), None),
+        }
+    };
+    parts(left) == parts(right)
+}
+
+pub(super) fn is_plain_load(ctx: &Context, op: OpPtr) -> bool {
+    op.opcode(ctx) == Opcode::Load && !op.flags(ctx).contains(Flags::VOLATILE)
+}
+
+/// A load, or an atomic such as `or 0` that programs write for one.
+pub(super) fn only_reads(ctx: &Context, op: OpPtr) -> bool {
+    use RmwKind::{Add, And, Or, Sub, UMax, UMin, Xor};
+    match Atomic::of(ctx, op) {
+        Some(rmw) if rmw.opcode == Opcode::AtomicRmw => matches!(
+            (rmw.access(ctx).kind, rmw.value(ctx).as_int(ctx)),
+            (Some(Add | Sub | Or | Xor | UMax), Some(0)) | (Some(And | UMin), Some(-1))
+        ),
+        _ => matches!(op.opcode(ctx), Opcode::Load | Opcode::AtomicLoad),
+    }
+}
+
+/// The value that has the same bits, before any casts.
+pub(super) fn bits_of(ctx: &Context, mut value: Value) -> Value {
+    const MOST_CASTS: usize = 8;
+    for _ in 0..MOST_CASTS {
+        let Some((Opcode::Bitcast | Opcode::Freeze, cast)) = value.definition(ctx) else { break };
+        value = cast.operand(ctx, 0);
+    }
+    value
+}

@@ -1,0 +1,142 @@
+//! `raise-retry-loops`: a loop around a compare-and-swap becomes the atomic that it computes.
+//!
+//! ```text
+//! do { seen = *p } while (!cas(p, seen, seen + x))    =>    seen = atomic add p, x
+//! ```
+//!
+//! The loop may do nothing but read the address, compute and try. Then a run in which its first
+//! try sees the current value and succeeds is one of its runs, and that is what the atomic does.
+//! So the body stays, with the atomic's result for the value seen and no way back to its start.
+//! The atomic is as strongly ordered as anything that it replaces.
+
+mod body;
+mod exits;
+mod operation;
+mod rewrite;
+mod seams;
+
+use wavefold_analysis::Cycles;
+use wavefold_dialects::{Cfg, prelude::*};
+use wavefold_rewrite::{Builder, Match, Miss, Pattern, PatternSet, require};
+use wavefold_stage::Denormals;
+use wavefold_target::{AddressSpace, AtomicAccess, AtomicOperation, AtomicStrategy, AtomicType, RmwKind, Scope};
+
+pub(crate) use self::seams::Seams;
+use self::{body::Body, exits::Success, operation::Operation};
+use crate::{Subject, update::check_not_volatile};
+
+/// The patterns that turn compare-and-swap loops into `gpu.atomic_rmw`.
+///
+/// They analyse `subject` as it is now: apply them with [`apply_once`](wavefold_rewrite::apply_once).
+pub fn retry_loop_patterns<'a>(ctx: &Context, subject: &'a Subject<'a>) -> PatternSet<'a> {
+    let cfg = Cfg::new(ctx, subject.function);
+    PatternSet::new().with(RaiseRetryLoop { subject, cycles: Cycles::new(&cfg), cfg })
+}
+
+const PLAIN_LOOP: &str = "let the loop only read the address, compute the new value and retry";
+
+struct RaiseRetryLoop<'a> {
+    subject: &'a Subject<'a>,
+    cfg: Cfg,
+    cycles: Cycles,
+}
+
+struct Plan {
+    /// The loop's blocks, from its header to its latch.
+    blocks: Vec<BlockPtr>,
+    operation: Operation,
+    access: Access,
+    success: Success,
+}
+
+impl Pattern for RaiseRetryLoop<'_> {
+    const NAME: &'static str = "raise-retry-loops";
+    type Root = Atomic;
+    type Plan = Plan;
+
+    fn op_types(&self) -> Vec<std::any::TypeId> {
+        Opcode::AtomicCmpxchg.op_types()
+    }
+
+    fn check(&self, ctx: &Context, cas: Atomic) -> Match<Plan> {
+        let cycle = self.cfg.number(cas.op.block(ctx)).and_then(|block| self.cycles.innermost(block));
+        let cycle = cycle.ok_or_else(Miss::unrelated)?;
+        self.subject.check_optimizable()?;
+        check_not_volatile(cas.access(ctx).volatile)?;
+        let blocks = body::ring(ctx, &self.cfg, &self.cycles, cycle)?;
+        let body = Body::new(ctx, cas, &blocks);
+        body.check(ctx)?;
+
+        let mut readings = operation::readings(ctx, &body)?.into_iter();
+        let (operation, success) = readings
+            .find_map(|operation| Some((operation, exits::follow(ctx, &body, operation)?)))
+            .ok_or_else(|| {
+                Miss::new("the loop does not end just when its update is done or would change nothing")
+                    .with_help("retry until the compare-and-swap succeeds, and compare bits, not floats")
+            })?;
+        let access = raised_access(ctx, &body, operation.kind)?;
+        self.subject.check_float_environment(operation.kind)?;
+        require!(
+            !operation.kind.is_float() || self.treats_denormals_alike(ctx, cas, operation, &access),
+            "the loop flushes denormals, and the atomic instruction may not",
+            "keep denormals in this function, or write the atomic yourself"
+        );
+        Ok(Plan { blocks, operation, access, success })
+    }
+
+    fn rewrite(&self, b: &mut Builder, cas: Atomic, plan: Plan) {
+        rewrite::raise(b, cas, plan);
+    }
+
+    fn explain(&self, _: &Context, _: Atomic, plan: &Plan) -> Option<Miss> {
+        Some(Miss::new(format!("the retry loop became one atomic `{}`", plan.operation.kind.keyword())))
+    }
+}
+
+impl RaiseRetryLoop<'_> {
+    /// An atomic without the hint to ignore the mode keeps denormals wherever the function does.
+    /// Where the function flushes them, only a loop or an instruction that flushes too will do.
+    fn treats_denormals_alike(&self, ctx: &Context, cas: Atomic, operation: Operation, access: &Access) -> bool {
+        let facts = self.subject.facts;
+        let ty = operation.operand(ctx).get_type(ctx);
+        let is_f32 = ty.shape(ctx).0 == TypeKind::Float(FloatKind::Float);
+        if (if is_f32 { facts.f32_denormals } else { facts.other_denormals }) == Denormals::Ieee {
+            return true;
+        }
+        let space = cas.pointer(ctx).get_type(ctx).address_space(ctx).and_then(AddressSpace::from_number);
+        let (Some(space), TypeKind::Float(FloatKind::Float), false) = (space, ty.kind(ctx), facts.spirv) else {
+            return false;
+        };
+        let mut if_kept = AtomicAccess::new(AtomicOperation::Rmw(operation.kind), AtomicType::F32, space);
+        if_kept.scope = access.known_scope().unwrap_or(Scope::System);
+        if_kept.result_is_used = false;
+        if_kept.hints.no_remote = access.hints.no_remote || facts.hints.no_remote;
+        if_kept.hints.no_fine_grained = access.hints.no_fine_grained || facts.hints.no_fine_grained;
+        // LDS instructions on `float` follow the function's mode.
+        space == AddressSpace::Lds || facts.target.plan_atomic(&if_kept).strategy == AtomicStrategy::RetryLoop
+    }
+}
+
+fn raised_access(ctx: &Context, body: &Body, kind: RmwKind) -> Match<Access> {
+    let tried = body.cas.access(ctx);
+    let mut access = tried.with_kind(kind);
+    access.hints.ignore_denormal_mode = false;
+    access.ordering = strongest(access.ordering, tried.failure.unwrap_or(Ordering::Monotonic));
+    for read in body.reads.iter().filter_map(|read| Atomic::of(ctx, *read)) {
+        let read = read.access(ctx);
+        require!(
+            read.ordering <= Ordering::Monotonic || read.scope == access.scope,
+            "the loop's read synchronizes in another scope than its compare-and-swap",
+            "make the read relaxed"
+        );
+        access.ordering = strongest(access.ordering, read.ordering);
+    }
+    Ok(access)
+}
+
+fn strongest(left: Ordering, right: Ordering) -> Ordering {
+    match (left.min(right), left.max(right)) {
+        (Ordering::Acquire, Ordering::Release) => Ordering::AcqRel,
+        (_, stronger) => stronger,
+    }
+}
