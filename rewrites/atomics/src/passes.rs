@@ -3,7 +3,9 @@
 use pliron::result::Result;
 use wavefold_dialects::{Opcode, OpcodeSet};
 use wavefold_rewrite::apply_once;
-use wavefold_stage::{FloatAtomics, FunctionScope, ModuleScope, OptionInfo, Pass, PassInfo, Settings};
+use wavefold_stage::{
+    FloatAtomics, FunctionScope, ModuleScope, OptionInfo, Pass, PassInfo, Settings,
+};
 
 use crate::{
     Options, Subject, accumulation_patterns,
@@ -53,7 +55,8 @@ struct Overrides(wavefold_stage::Options);
 
 impl Overrides {
     fn over(&self, settings: &Settings) -> Options {
-        let switch = |option: OptionInfo, set| self.0.given(option.name).map_or(set, |on| on == "true");
+        let switch =
+            |option: OptionInfo, set| self.0.given(option.name).map_or(set, |on| on == "true");
         let set = Options::from(settings);
         Options {
             floats: match self.0.given(FLOATS.name) {
@@ -127,7 +130,11 @@ impl Pass for AggregateAtomics {
 
     fn opcodes(&self) -> Option<OpcodeSet> {
         let calls: &[_] = if self.reports { &[Opcode::Call] } else { &[] };
-        Some(Update::OPCODES.union(OpcodeSet::of(&[Opcode::AtomicCmpxchg])).union(OpcodeSet::of(calls)))
+        Some(
+            Update::OPCODES
+                .union(OpcodeSet::of(&[Opcode::AtomicCmpxchg]))
+                .union(OpcodeSet::of(calls)),
+        )
     }
 
     fn run(&self, scope: &mut FunctionScope) -> Result<bool> {

@@ -46,7 +46,8 @@ impl Subject<'_> {
     pub(crate) fn memory(&self, ctx: &Context, pointer: Value) -> Memory {
         let Some(number) = pointer.get_type(ctx).address_space(ctx) else { return Memory::Unknown };
         if self.facts.spir_spaces {
-            let spaces = [Memory::Private, Memory::Device, Memory::Constant, Memory::Lds, Memory::Flat];
+            let spaces =
+                [Memory::Private, Memory::Device, Memory::Constant, Memory::Lds, Memory::Flat];
             return spaces.get(number as usize).copied().unwrap_or(Memory::Unknown);
         }
         match AddressSpace::from_number(number) {
@@ -127,7 +128,9 @@ impl Subject<'_> {
         let excluded = atomic.op.metadata(ctx, "noalias.addrspace");
         let excluded = excluded.and_then(|ranges| self.module.metadata.integers(&ranges));
         let covers_private = |range: &[i64]| (range[0]..range[1]).contains(&private);
-        if !self.facts.spir_spaces && excluded.is_some_and(|ends| ends.chunks_exact(2).any(covers_private)) {
+        if !self.facts.spir_spaces
+            && excluded.is_some_and(|ends| ends.chunks_exact(2).any(covers_private))
+        {
             return false;
         }
         let is_shared = |root: Value| match self.memory(ctx, root) {

@@ -38,7 +38,12 @@ pub struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     /// Bundles a function with its module and its facts.
-    pub fn new(ctx: &Context, function: Function, module: &'a ModuleInfo, facts: &'a Facts) -> Self {
+    pub fn new(
+        ctx: &Context,
+        function: Function,
+        module: &'a ModuleInfo,
+        facts: &'a Facts,
+    ) -> Self {
         Self { function, module, facts, signature: function.signature(ctx) }
     }
 
@@ -69,7 +74,8 @@ impl<'a> Subject<'a> {
     pub(crate) fn check_regrouping(&self, kind: RmwKind, options: Options) -> Match<()> {
         self.check_float_environment(kind)?;
         require!(
-            options.floats == FloatAtomics::Reassociate || !matches!(kind, RmwKind::FAdd | RmwKind::FSub),
+            options.floats == FloatAtomics::Reassociate
+                || !matches!(kind, RmwKind::FAdd | RmwKind::FSub),
             "a regrouped sum of floats rounds differently",
             "allow that with `--float-atomics reassociate`"
         );

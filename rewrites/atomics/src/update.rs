@@ -109,6 +109,10 @@ pub(crate) fn discard(b: &mut Builder, op: OpPtr) {
 }
 
 pub(crate) fn check_not_volatile(is_volatile: bool) -> Match<()> {
-    require!(!is_volatile, "each volatile access must happen", "drop `volatile`: an atomic needs none");
+    require!(
+        !is_volatile,
+        "each volatile access must happen",
+        "drop `volatile`: an atomic needs none"
+    );
     Ok(())
 }

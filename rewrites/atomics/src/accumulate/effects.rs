@@ -72,10 +72,16 @@ pub(super) struct Effects {
 }
 
 impl Effects {
-    pub fn of_loops(ctx: &Context, subject: &Subject, loops: &Loops, streams: &Streams) -> FxHashMap<CycleId, Self> {
+    pub fn of_loops(
+        ctx: &Context,
+        subject: &Subject,
+        loops: &Loops,
+        streams: &Streams,
+    ) -> FxHashMap<CycleId, Self> {
         let bases = streams.list.iter().map(|stream| Term::of(ctx, stream.base[0])).collect();
         let reader = Reader { ctx, subject, streams, bases };
-        let mut effects: FxHashMap<_, _> = loops.cycles.iter().map(|cycle| (cycle, Self::default())).collect();
+        let mut effects: FxHashMap<_, _> =
+            loops.cycles.iter().map(|cycle| (cycle, Self::default())).collect();
         for (op, cycle) in loops.ops(ctx) {
             let here = effects.entry(cycle).or_default();
             if here.obstacle.is_none() {
@@ -107,7 +113,11 @@ impl Effects {
                     self.places.push(place);
                 }
             }
-            require!(self.places.len() <= MOST_PLACES, "the loop accesses too many places", "split the loop");
+            require!(
+                self.places.len() <= MOST_PLACES,
+                "the loop accesses too many places",
+                "split the loop"
+            );
             Ok(())
         });
         if let Err(obstacle) = added {
@@ -127,7 +137,9 @@ impl Effects {
     /// Declines unless only its stream accesses `place`.
     pub fn check_alone(&self, place: &Place) -> Match<()> {
         require!(
-            self.places.iter().all(|other| other.stream == place.stream || !other.may_overlap(place)),
+            self.places
+                .iter()
+                .all(|other| other.stream == place.stream || !other.may_overlap(place)),
             "another access in the loop may alias its address",
             "mark the pointer `noalias`, as `restrict` does"
         );
@@ -154,22 +166,41 @@ impl Reader<'_> {
             let access = atomic.access(ctx);
             require!(!access.volatile, VOLATILE, MOVE_IT);
             let strongest = access.ordering.max(access.failure.unwrap_or(access.ordering));
-            require!(strongest <= Ordering::Monotonic, "the loop holds an atomic that is stronger than relaxed", MOVE_IT);
+            require!(
+                strongest <= Ordering::Monotonic,
+                "the loop holds an atomic that is stronger than relaxed",
+                MOVE_IT
+            );
             return Ok(vec![self.place(op, atomic.pointer(ctx), Some(atomic.value_type(ctx)))]);
         }
         match op.opcode(ctx) {
-            Load | Store if op.flags(ctx).contains(Flags::VOLATILE) => Err(Miss::new(VOLATILE).with_help(MOVE_IT)),
+            Load | Store if op.flags(ctx).contains(Flags::VOLATILE) => {
+                Err(Miss::new(VOLATILE).with_help(MOVE_IT))
+            }
             Load if self.is_unchanging(op) => Ok(Vec::new()),
             Load => Ok(vec![self.place(op, op.operand(ctx, 0), Some(op.result_type(ctx)))]),
-            Store => Ok(vec![self.place(op, op.operand(ctx, 1), Some(op.operand(ctx, 0).get_type(ctx)))]),
-            BufferAtomic => {
-                require!(Update::of(ctx, op).is_some_and(|update| !update.is_volatile(ctx)), VOLATILE, MOVE_IT);
-                let stream = self.streams.by_op.get(&op).copied();
-                Ok(vec![Place { memory: Memory::Device, object: Object::Unknown, extent: None, stream }])
+            Store => {
+                Ok(vec![self.place(op, op.operand(ctx, 1), Some(op.operand(ctx, 0).get_type(ctx)))])
             }
-            Fence | Barrier => Err(Miss::new("the loop holds a barrier or a fence").with_help(MOVE_IT)),
-            Br | CondBr | Switch | Ballot | Elect | Vote | LaneRank | LaneCount | ReadLane | ReadFirstLane
-            | Shuffle | Reduce | Scan | LdsLookup | KernelId => Ok(Vec::new()),
+            BufferAtomic => {
+                require!(
+                    Update::of(ctx, op).is_some_and(|update| !update.is_volatile(ctx)),
+                    VOLATILE,
+                    MOVE_IT
+                );
+                let stream = self.streams.by_op.get(&op).copied();
+                Ok(vec![Place {
+                    memory: Memory::Device,
+                    object: Object::Unknown,
+                    extent: None,
+                    stream,
+                }])
+            }
+            Fence | Barrier => {
+                Err(Miss::new("the loop holds a barrier or a fence").with_help(MOVE_IT))
+            }
+            Br | CondBr | Switch | Ballot | Elect | Vote | LaneRank | LaneCount | ReadLane
+            | ReadFirstLane | Shuffle | Reduce | Scan | LdsLookup | KernelId => Ok(Vec::new()),
             _ if is_pure(ctx, op) || is_debug(ctx, op) => Ok(Vec::new()),
             _ => self.places_of_call(op).ok_or_else(|| {
                 Miss::new("the loop holds a call or an op whose effects are unknown")
@@ -188,23 +219,31 @@ impl Reader<'_> {
         let is_any = |stems: &[&str]| stems.iter().any(|stem| call.is_intrinsic(ctx, stem));
         let stated = call.signature(ctx).attributes;
         // OpenCL's built-ins say this much, and a barrier's call would not.
-        let only_computes = stated.get("memory") == Some("none") && stated.get("willreturn").is_some();
+        let only_computes =
+            stated.get("memory") == Some("none") && stated.get("willreturn").is_some();
         if is_any(&HARMLESS) || (only_computes && call.intrinsic(ctx).is_none()) {
             return Some(Vec::new());
         }
         let arguments = call.arguments(ctx);
-        let is_plain_copy = is_any(&["llvm.memcpy", "llvm.memmove", "llvm.memset"]) && arguments.last()?.as_uint(ctx) == Some(0);
-        let pointers = arguments.into_iter().filter(|argument| matches!(argument.type_kind(ctx), TypeKind::Pointer(_)));
-        (is_plain_copy || is_any(&["llvm.lifetime"])).then(|| pointers.map(|pointer| self.place(op, pointer, None)).collect())
+        let is_plain_copy = is_any(&["llvm.memcpy", "llvm.memmove", "llvm.memset"])
+            && arguments.last()?.as_uint(ctx) == Some(0);
+        let pointers = arguments
+            .into_iter()
+            .filter(|argument| matches!(argument.type_kind(ctx), TypeKind::Pointer(_)));
+        (is_plain_copy || is_any(&["llvm.lifetime"]))
+            .then(|| pointers.map(|pointer| self.place(op, pointer, None)).collect())
     }
 
     fn place(&self, op: OpPtr, pointer: Value, ty: Option<TypeHandle>) -> Place {
         let (memory, object) = self.subject.origin(self.ctx, pointer);
         let (base, start) = self.subject.base_and_offset(self.ctx, pointer);
         let base = Term::of(self.ctx, base);
-        let size = ty.and_then(|ty| self.subject.module.layout.of(self.ctx, ty)).map(|layout| layout.store_size);
+        let size = ty
+            .and_then(|ty| self.subject.module.layout.of(self.ctx, ty))
+            .map(|layout| layout.store_size);
         // Small offsets cannot wrap around in any address space.
-        let bytes = size.and_then(|size| Some((i32::try_from(start).ok()?, i32::try_from(size).ok()?)));
+        let bytes =
+            size.and_then(|size| Some((i32::try_from(start).ok()?, i32::try_from(size).ok()?)));
         let bytes = bytes.map(|(start, size)| i64::from(start)..i64::from(start) + i64::from(size));
         let extent = bytes.filter(|_| self.bases.contains(&base)).map(|bytes| (base, bytes));
         Place { memory, object, extent, stream: self.streams.by_op.get(&op).copied() }

@@ -26,7 +26,9 @@ impl Loops {
 
     /// Each op that is in a cycle, with the innermost one, in program order.
     pub fn ops(&self, ctx: &Context) -> impl Iterator<Item = (OpPtr, CycleId)> {
-        self.blocks().flat_map(|(block, cycle)| self.cfg.blocks[block].ops(ctx).into_iter().map(move |op| (op, cycle)))
+        self.blocks().flat_map(|(block, cycle)| {
+            self.cfg.blocks[block].ops(ctx).into_iter().map(move |op| (op, cycle))
+        })
     }
 
     pub fn contains(&self, cycle: CycleId, block: BlockPtr) -> bool {

@@ -30,11 +30,17 @@ use crate::{
 /// The patterns that move atomics out of loops.
 ///
 /// They analyse `subject` as it is now: apply them with [`apply_once`](wavefold_rewrite::apply_once).
-pub fn accumulation_patterns<'a>(ctx: &Context, subject: &'a Subject<'a>, options: Options) -> PatternSet<'a> {
+pub fn accumulation_patterns<'a>(
+    ctx: &Context,
+    subject: &'a Subject<'a>,
+    options: Options,
+) -> PatternSet<'a> {
     let loops = Loops::new(ctx, subject.function);
     let mut accumulate = Accumulate::default();
     let mut streams = Streams::default();
-    for (update, cycle) in loops.ops(ctx).filter_map(|(op, cycle)| Some((Update::of(ctx, op)?, cycle))) {
+    for (update, cycle) in
+        loops.ops(ctx).filter_map(|(op, cycle)| Some((Update::of(ctx, op)?, cycle)))
+    {
         match check_update(ctx, subject, options, update) {
             Ok(()) => streams.add(ctx, subject, update, cycle),
             Err(miss) => drop(accumulate.decisions.insert(update.op, Err(miss))),
@@ -50,7 +56,11 @@ fn check_update(ctx: &Context, subject: &Subject, options: Options, update: Upda
     subject.check_optimizable()?;
     check_not_volatile(update.is_volatile(ctx))?;
     require!(!update.result_is_used(ctx), "each round uses the old value");
-    require!(update.is_relaxed(ctx), "it orders other accesses in each round", "make it relaxed, and put a fence after the loop");
+    require!(
+        update.is_relaxed(ctx),
+        "it orders other accesses in each round",
+        "make it relaxed, and put a fence after the loop"
+    );
     require!(Combiner::for_atomic(update.kind).is_some(), "the order of its updates matters");
     subject.check_regrouping(update.kind, options)
 }
@@ -91,7 +101,9 @@ impl Streams {
             offset,
             kind: update.kind,
             ty: update.op.result_type(ctx),
-            properties: update.atomic.map(|atomic| (atomic.access(ctx), atomic.other_attachments(ctx))),
+            properties: update
+                .atomic
+                .map(|atomic| (atomic.access(ctx), atomic.other_attachments(ctx))),
         };
         let index = *self.by_key.entry(key).or_insert(self.list.len());
         if index == self.list.len() {
@@ -116,7 +128,8 @@ impl Accumulate {
         let mut outermost = FxHashMap::default();
         for cycle in loops.cycles.iter() {
             for (stream, place) in effects[&cycle].streams() {
-                let around = loops.cycles.parent(cycle).and_then(|parent| outermost.get(&(stream, parent)));
+                let around =
+                    loops.cycles.parent(cycle).and_then(|parent| outermost.get(&(stream, parent)));
                 let decision = match around {
                     Some(&Ok(outer)) => Ok(outer),
                     _ => check_address(ctx, loops, cycle, &streams.list[stream])
@@ -130,7 +143,9 @@ impl Accumulate {
         let mut accumulators = FxHashMap::default();
         for (index, stream) in streams.list.iter().enumerate() {
             for &(update, innermost) in &stream.updates {
-                let cycle = effects[&innermost].check().and_then(|()| outermost[&(index, innermost)].clone());
+                let cycle = effects[&innermost]
+                    .check()
+                    .and_then(|()| outermost[&(index, innermost)].clone());
                 let decision = cycle.map(|cycle| {
                     let accumulator = *accumulators.entry((index, cycle)).or_insert_with(|| {
                         self.accumulators.push(Accumulator::new(ctx, loops, cycle));

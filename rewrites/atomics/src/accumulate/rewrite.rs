@@ -33,10 +33,15 @@ impl Accumulator {
         let (cfg, header) = (&loops.cfg, loops.cycles.header(cycle));
         let (mut exits, mut last_common) = (Vec::new(), None);
         for block in loops.cycles.blocks(cycle) {
-            let leaving = cfg.successors[block].iter().enumerate().filter(|(_, to)| !loops.cycles.contains(cycle, **to));
+            let leaving = cfg.successors[block]
+                .iter()
+                .enumerate()
+                .filter(|(_, to)| !loops.cycles.contains(cycle, **to));
             for (index, _) in leaving {
                 exits.push((cfg.blocks[block].terminator(ctx), index));
-                let mut above = std::iter::successors(last_common.or(Some(block)), |at| cfg.dominators.parent(*at));
+                let mut above = std::iter::successors(last_common.or(Some(block)), |at| {
+                    cfg.dominators.parent(*at)
+                });
                 last_common = above.find(|at| cfg.dominators.dominates(*at, block));
             }
         }
@@ -47,7 +52,8 @@ impl Accumulator {
 
     pub fn add(&mut self, ctx: &Context, loops: &Loops, update: Update) {
         let blocks = loops.cfg.number(update.op.block(ctx)).zip(self.last_common);
-        self.is_always_issued |= blocks.is_some_and(|(block, last)| loops.cfg.dominators.dominates(block, last));
+        self.is_always_issued |=
+            blocks.is_some_and(|(block, last)| loops.cfg.dominators.dominates(block, last));
         self.updates.push(update);
     }
 
@@ -116,11 +122,18 @@ impl Accumulator {
         let inside: FxHashSet<_> = blocks.iter().copied().collect();
         let mut moving = FxHashSet::default();
         while let Some(value) = needed.pop() {
-            if let Some(op) = value.defining_op().filter(|op| inside.contains(&op.block(b.ctx)) && moving.insert(*op)) {
+            if let Some(op) = value
+                .defining_op()
+                .filter(|op| inside.contains(&op.block(b.ctx)) && moving.insert(*op))
+            {
                 needed.extend(op.operands(b.ctx));
             }
         }
-        let ops: Vec<_> = blocks.iter().flat_map(|block| block.ops(b.ctx)).filter(|op| moving.contains(op)).collect();
+        let ops: Vec<_> = blocks
+            .iter()
+            .flat_map(|block| block.ops(b.ctx))
+            .filter(|op| moving.contains(op))
+            .collect();
         for op in ops {
             b.rewriter.move_operation(b.ctx, op, BeforeOperation(self.before.terminator(b.ctx)));
         }
@@ -134,11 +147,16 @@ impl Accumulator {
         initial: Value,
         mut advance: impl FnMut(&mut Builder, Update, Value) -> Value,
     ) -> FxHashMap<BlockPtr, Value> {
-        let updates: FxHashMap<_, _> = self.updates.iter().map(|update| (update.op, *update)).collect();
+        let updates: FxHashMap<_, _> =
+            self.updates.iter().map(|update| (update.op, *update)).collect();
         let (mut at_end, mut joins) = (FxHashMap::default(), Vec::new());
         for &block in blocks {
-            let mut arriving = block.preds(b.ctx).into_iter().map(|from| at_end.get(&from).copied());
-            let agreed = arriving.next().flatten().filter(|value| arriving.all(|other| other == Some(*value)));
+            let mut arriving =
+                block.preds(b.ctx).into_iter().map(|from| at_end.get(&from).copied());
+            let agreed = arriving
+                .next()
+                .flatten()
+                .filter(|value| arriving.all(|other| other == Some(*value)));
             let start = agreed.unwrap_or_else(|| {
                 joins.push(block);
                 block.add_argument(b.ctx, initial.get_type(b.ctx), |_, _| initial)
@@ -161,7 +179,11 @@ impl Accumulator {
             let target = branch.deref(b.ctx).get_successor(index);
             let way_out = *by_target.entry(target).or_insert_with(|| {
                 b.move_to(BeforeOperation(branch));
-                let types = target.arguments(b.ctx).iter().map(|argument| argument.get_type(b.ctx)).collect();
+                let types = target
+                    .arguments(b.ctx)
+                    .iter()
+                    .map(|argument| argument.get_type(b.ctx))
+                    .collect();
                 let way_out = b.new_block("flush", types);
                 b.move_to(AtBlockEnd(way_out));
                 b.branch(target, way_out.arguments(b.ctx));

@@ -15,19 +15,20 @@ const MOST_EDGES: usize = 32;
 /// The reducible cycles that end, given that each round does.
 pub(super) fn ending_loops(ctx: &Context, subject: &Subject, loops: &Loops) -> FxHashSet<CycleId> {
     let (cfg, cycles) = (&loops.cfg, &loops.cycles);
-    let always_returns = subject.has_attribute("willreturn");
     let ends_at = |&(block, cycle): &(usize, CycleId)| {
-        let (branch, edges) = (cfg.blocks[block].terminator(ctx), &cfg.predecessors[cycles.header(cycle)]);
+        let (branch, edges) =
+            (cfg.blocks[block].terminator(ctx), &cfg.predecessors[cycles.header(cycle)]);
         if branch.opcode(ctx) != Opcode::CondBr || edges.len() > MOST_EDGES {
             return false;
         }
-        let [if_true, if_false] = [0, 1].map(|edge| cycles.contains(cycle, cfg.successors[block][edge]));
+        let [if_true, if_false] =
+            [0, 1].map(|edge| cycles.contains(cycle, cfg.successors[block][edge]));
         let mut latches = edges.iter().filter(|from| cycles.contains(cycle, **from));
         if_true != if_false
             && latches.all(|latch| cfg.dominators.dominates(block, *latch))
             && Loop { ctx, subject, loops, cycle }.stops(branch.operand(ctx, 0), if_true, DEPTH)
     };
-    let ending = loops.blocks().filter(|at| cycles.is_reducible(at.1) && (always_returns || ends_at(at)));
+    let ending = loops.blocks().filter(|at| cycles.is_reducible(at.1) && ends_at(at));
     ending.map(|(_, cycle)| cycle).collect()
 }
 
@@ -49,7 +50,9 @@ impl Loop<'_> {
     /// Whether `condition` cannot have this outcome in every round for ever.
     fn stops(&self, condition: Value, outcome: bool, depth: u32) -> bool {
         let ctx = self.ctx;
-        let Some((opcode, op)) = condition.definition(ctx).filter(|_| depth > 0) else { return false };
+        let Some((opcode, op)) = condition.definition(ctx).filter(|_| depth > 0) else {
+            return false;
+        };
         let is = |index, truth: bool| op.operand(ctx, index).as_uint(ctx) == Some(truth.into());
         let stops = |index, outcome| self.stops(op.operand(ctx, index), outcome, depth - 1);
         match (opcode, outcome) {
@@ -71,7 +74,8 @@ impl Loop<'_> {
         };
         let Some(counter) = self.counter(narrow) else { return false };
         self.loops.is_invariant(ctx, bound, self.cycle)
-            && (self.never_wraps(&counter) || (narrow == tested && self.meets(&counter, compare, side, outcome)))
+            && (self.never_wraps(&counter)
+                || (narrow == tested && self.meets(&counter, compare, side, outcome)))
     }
 
     /// The counter whose value before or after its step is `value`.
@@ -80,19 +84,27 @@ impl Loop<'_> {
         let header = self.loops.cfg.blocks[self.loops.cycles.header(self.cycle)];
         let candidates = value.defining_op().map_or(vec![value], |op| op.operands(ctx));
         candidates.into_iter().filter(|phi| phi.defining_block() == Some(header)).find_map(|phi| {
-            let (back, entering): (Vec<_>, Vec<_>) =
-                phi_inputs(ctx, phi).into_iter().partition(|(from, _)| self.loops.contains(self.cycle, *from));
+            let (back, entering): (Vec<_>, Vec<_>) = phi_inputs(ctx, phi)
+                .into_iter()
+                .partition(|(from, _)| self.loops.contains(self.cycle, *from));
             let next = back.first()?.1;
-            let (advance, starts) = (next.defining_op()?, entering.into_iter().map(|(_, start)| start).collect());
-            let is_counter = back.iter().all(|(_, passed)| *passed == next) && [phi, next].contains(&value);
+            let (advance, starts) =
+                (next.defining_op()?, entering.into_iter().map(|(_, start)| start).collect());
+            let is_counter =
+                back.iter().all(|(_, passed)| *passed == next) && [phi, next].contains(&value);
             is_counter.then_some(Counter { phi, advance, starts })
         })
     }
 
     /// What an integer counter gains or loses in each round.
     fn step(&self, counter: &Counter) -> Option<Value> {
-        let step = match (counter.advance.opcode(self.ctx), &counter.advance.operands(self.ctx)[..]) {
-            (Opcode::Add | Opcode::Sub, &[from, step]) | (Opcode::Add, &[step, from]) if from == counter.phi => step,
+        let step = match (counter.advance.opcode(self.ctx), &counter.advance.operands(self.ctx)[..])
+        {
+            (Opcode::Add | Opcode::Sub, &[from, step]) | (Opcode::Add, &[step, from])
+                if from == counter.phi =>
+            {
+                step
+            }
             _ => return None,
         };
         self.loops.is_invariant(self.ctx, step, self.cycle).then_some(step)
@@ -103,7 +115,8 @@ impl Loop<'_> {
         let (ctx, advance) = (self.ctx, counter.advance);
         let moves = if advance.opcode(ctx) == Opcode::Gep {
             let offset = Gep(advance).offset(ctx, &self.subject.module.layout);
-            advance.operand(ctx, 0) == counter.phi && offset.is_some_and(|by| by.scaled.is_empty() && by.constant as i32 != 0)
+            advance.operand(ctx, 0) == counter.phi
+                && offset.is_some_and(|by| by.scaled.is_empty() && by.constant as i32 != 0)
         } else {
             self.step(counter).is_some_and(|step| self.is_nonzero(step, DEPTH))
         };
@@ -116,7 +129,9 @@ impl Loop<'_> {
         use ICmp::*;
         let (ctx, bound) = (self.ctx, compare.operand(self.ctx, 1 - side));
         let step = self.step(counter).and_then(|step| step.as_uint(ctx)).filter(|step| *step != 0);
-        let (Some(step), TypeKind::Int(bits @ ..=64)) = (step, bound.type_kind(ctx)) else { return false };
+        let (Some(step), TypeKind::Int(bits @ ..=64)) = (step, bound.type_kind(ctx)) else {
+            return false;
+        };
         let zeros = step.trailing_zeros();
         let (is_signed, is_less, is_strict) = match compare.icmp_predicate(ctx) {
             predicate @ (EQ | NE) if (predicate == EQ) == outcome => return true,
@@ -135,7 +150,8 @@ impl Loop<'_> {
             let from_lowest = bound ^ (u128::from(is_signed) << (bits - 1));
             if stays_below { (1 << bits) - 1 - from_lowest } else { from_lowest }
         });
-        beyond + u128::from(ends_at_bound) >= 1 << zeros || (ends_at_bound && self.lands_on(counter, bound, zeros))
+        beyond + u128::from(ends_at_bound) >= 1 << zeros
+            || (ends_at_bound && self.lands_on(counter, bound, zeros))
     }
 
     fn lands_on(&self, counter: &Counter, bound: Value, zeros: u32) -> bool {
@@ -169,7 +185,9 @@ impl Loop<'_> {
             Opcode::Call if calls("llvm.umax") => nonzero(0) || nonzero(1),
             Opcode::Id => op.props::<Id>(ctx) == Id::WaveSize,
             Opcode::Load | Opcode::Call => {
-                let range = op.metadata(ctx, "range").and_then(|range| self.subject.module.metadata.integers(&range));
+                let range = op
+                    .metadata(ctx, "range")
+                    .and_then(|range| self.subject.module.metadata.integers(&range));
                 matches!(range.as_deref(), Some(&[low, high]) if 0 < low && low < high)
             }
             _ => value.as_uint(ctx).is_some_and(|constant| constant != 0),

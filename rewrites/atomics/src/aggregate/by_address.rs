@@ -56,7 +56,12 @@ impl Role {
 }
 
 /// Returns this lane's old value, if that is used.
-pub(super) fn combine(b: &mut Builder, update: Update, sharing: Sharing, keys: &Keys) -> Option<Value> {
+pub(super) fn combine(
+    b: &mut Builder,
+    update: Update,
+    sharing: Sharing,
+    keys: &Keys,
+) -> Option<Value> {
     let (operand, address) = (update.operand(b.ctx), update.address(b.ctx));
     let words = keys.numbers(b, &address, 32);
     let is_probed = probe(b, &words, PROBED_ADDRESSES);
@@ -70,7 +75,8 @@ pub(super) fn combine(b: &mut Builder, update: Update, sharing: Sharing, keys: &
         form_groups(b, &keys, sharing, alone).values()
     }));
 
-    let found = issue_if(b, role.issues, sharing, operand, |b| update.reissue(b, &address, role.total))?;
+    let found =
+        issue_if(b, role.issues, sharing, operand, |b| update.reissue(b, &address, role.total))?;
     let [leader_lane, before] = role.follows?;
     let old = b.if_then(repeats, vec![found], |b| {
         let first = b.shuffle(Shuffle::Index, found, leader_lane);

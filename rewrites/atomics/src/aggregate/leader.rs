@@ -16,7 +16,12 @@ pub(super) struct OneAddress {
 }
 
 /// Returns this lane's old value, if that is used.
-pub(super) fn combine(b: &mut Builder, update: Update, sharing: Sharing, how: OneAddress) -> Option<Value> {
+pub(super) fn combine(
+    b: &mut Builder,
+    update: Update,
+    sharing: Sharing,
+    how: OneAddress,
+) -> Option<Value> {
     let (operand, address) = (update.operand(b.ctx), update.address(b.ctx));
     let Shares { leader, mut total, before } = sharing.shares(b, operand);
     let mut issues = leader;
@@ -59,7 +64,8 @@ pub(super) fn issue_if(
 /// An empty assembly statement passes a zero through a vector register.
 fn hidden_address(b: &mut Builder, update: Update) -> Vec<Value> {
     let (word, zero) = (b.int_type(32), b.i32(0));
-    let pass_through = Callee::Asm { template: String::new(), constraints: "=v,0".into(), side_effects: false };
+    let pass_through =
+        Callee::Asm { template: String::new(), constraints: "=v,0".into(), side_effects: false };
     let opaque = b.call(pass_through, word, &[zero]);
     update.offset_address(b, opaque)
 }

@@ -116,8 +116,12 @@ impl Pattern for ExplainOthers {
             ));
         };
         let name = call.intrinsic(ctx);
-        let rest = name.as_deref().and_then(|name| name.strip_prefix("llvm.amdgcn.")?.split_once(".atomic."));
-        require!(rest.is_some_and(|(_, rest)| !rest.contains("load") && !rest.starts_with("store")));
+        let rest = name
+            .as_deref()
+            .and_then(|name| name.strip_prefix("llvm.amdgcn.")?.split_once(".atomic."));
+        require!(
+            rest.is_some_and(|(_, rest)| !rest.contains("load") && !rest.starts_with("store"))
+        );
         Err(Miss::new("this atomic intrinsic has no combined form")
             .with_help("use `atomicrmw`, or an arithmetic or bitwise buffer atomic"))
     }

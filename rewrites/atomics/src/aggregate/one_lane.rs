@@ -34,7 +34,13 @@ pub(super) struct OneLane {
 }
 
 impl OneLane {
-    pub fn new(ctx: &Context, subject: &Subject, ops: &[OpPtr], cfg: Cfg, uniformity: &Uniformity) -> Self {
+    pub fn new(
+        ctx: &Context,
+        subject: &Subject,
+        ops: &[OpPtr],
+        cfg: Cfg,
+        uniformity: &Uniformity,
+    ) -> Self {
         let wave_size = subject.wave_size().unwrap_or(LARGEST_SUBGROUP);
         let workgroup_size = subject.facts.group_size;
         Self {
@@ -49,14 +55,22 @@ impl OneLane {
 
     /// Declines an op that only one lane reaches.
     pub fn check_several(&self, ctx: &Context, op: OpPtr) -> Match<()> {
-        require!(!self.is_whole_workgroup, "only one lane reaches it: the workgroup has one work-item");
+        require!(
+            !self.is_whole_workgroup,
+            "only one lane reaches it: the workgroup has one work-item"
+        );
         let block = self.cfg.number(op.block(ctx));
         let axes = block.map_or(Axes::empty(), |block| self.fixed[block].axes);
-        let is_alone = self.workgroup_size.map_or(axes.is_all(), |size| self.singles_out(axes, size));
+        let is_alone =
+            self.workgroup_size.map_or(axes.is_all(), |size| self.singles_out(axes, size));
         require!(!is_alone, "only one lane reaches it: it is behind an elect or a test of the id");
         if self.workgroup_size.is_none() && axes.contains(self.used) {
-            return Err(Miss::new("only one lane reaches it: it is behind a test of each id that the kernel reads")
-                .with_help("if the workgroup has more dimensions, state them in `reqd_work_group_size`"));
+            return Err(Miss::new(
+                "only one lane reaches it: it is behind a test of each id that the kernel reads",
+            )
+            .with_help(
+                "if the workgroup has more dimensions, state them in `reqd_work_group_size`",
+            ));
         }
         Ok(())
     }
@@ -81,10 +95,13 @@ fn fixed_ids(cfg: &Cfg, guards: &Guards, uniformity: &Uniformity) -> Vec<Fixed> 
         let Some(parent) = dominators.parent(block) else { continue };
         let mut here = fixed[parent];
         while let Some(left) = here.within.filter(|cycle| !cycles.contains(*cycle, block)) {
-            here = dominators.parent(cycles.header(left)).map_or_else(Fixed::default, |before| fixed[before]);
+            here = dominators
+                .parent(cycles.header(left))
+                .map_or_else(Fixed::default, |before| fixed[before]);
         }
         let within = cycles.innermost(parent);
-        let entries = cfg.predecessors[block].iter().filter(|from| !dominators.dominates(block, **from));
+        let entries =
+            cfg.predecessors[block].iter().filter(|from| !dominators.dominates(block, **from));
         if entries.eq([&parent]) && within.is_none_or(|cycle| cycles.contains(cycle, block)) {
             let tested = guards.on_edge(cfg.blocks[parent], cfg.blocks[block]);
             if !here.axes.contains(tested) {
@@ -101,9 +118,12 @@ fn used_axes(ctx: &Context, subject: &Subject, ops: &[OpPtr]) -> Axes {
         return Axes::all();
     }
     let unless_denied = |key, axis| if subject.has_attribute(key) { Axes::empty() } else { axis };
-    let in_callees = unless_denied("amdgpu-no-workitem-id-y", Axes::Y) | unless_denied("amdgpu-no-workitem-id-z", Axes::Z);
+    let in_callees = unless_denied("amdgpu-no-workitem-id-y", Axes::Y)
+        | unless_denied("amdgpu-no-workitem-id-z", Axes::Z);
     let may_read_ids = |call: Call| match call.callee(ctx) {
-        Callee::Direct(callee) => subject.module.symbol(&callee).is_none_or(|it| it.is_definition) || !subject.facts.spirv,
+        Callee::Direct(callee) => {
+            subject.module.symbol(&callee).is_none_or(|it| it.is_definition) || !subject.facts.spirv
+        }
         callee => matches!(callee, Callee::Indirect(_)),
     };
     let read_by = |op: &OpPtr| match axis_of(ctx, *op) {

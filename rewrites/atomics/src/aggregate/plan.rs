@@ -5,7 +5,10 @@ use wavefold_rewrite::{Match, Miss, require};
 use wavefold_target::{AddressSpace, ApertureSource, RmwKind};
 
 use super::{Aggregate, by_address::Keys, leader::OneAddress, shares::Sharing};
-use crate::{pointers::Memory, update::{Update, check_not_volatile}};
+use crate::{
+    pointers::Memory,
+    update::{Update, check_not_volatile},
+};
 
 pub(super) struct Plan {
     pub lanes: Lanes,
@@ -126,5 +129,6 @@ impl Aggregate<'_> {
     }
 }
 
-const MAY_BE_PRIVATE: &str = "the flat pointer may be private, where one address is a cell for each lane";
+const MAY_BE_PRIVATE: &str =
+    "the flat pointer may be private, where one address is a cell for each lane";
 const NOT_PRIVATE: &str = "use a global or LDS pointer, or add `!noalias.addrspace`";

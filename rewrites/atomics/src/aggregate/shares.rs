@@ -38,7 +38,9 @@ impl Sharing {
 
     pub fn shares(self, b: &mut Builder, operand: Value) -> Shares {
         let (total, before) = match Combiner::for_atomic(self.kind) {
-            Some(combiner @ (Combiner::Add | Combiner::Xor | Combiner::FAdd)) if self.is_uniform => {
+            Some(combiner @ (Combiner::Add | Combiner::Xor | Combiner::FAdd))
+                if self.is_uniform =>
+            {
                 return self.counted(b, combiner, operand);
             }
             // The other operations give the same however often they repeat.
@@ -106,7 +108,8 @@ fn repeated(b: &mut Builder, combiner: Combiner, operand: Value, times: Value) -
         let times = broadcast(b, times, ty);
         return b.binary(Opcode::FMul, operand, times);
     }
-    let times = if combiner == Combiner::Xor { b.binary_const(Opcode::And, times, 1) } else { times };
+    let times =
+        if combiner == Combiner::Xor { b.binary_const(Opcode::And, times, 1) } else { times };
     let times = b.resize(times, ty.scalar(b.ctx));
     let times = broadcast(b, times, ty);
     if operand.as_uint(b.ctx) == Some(1) { times } else { b.mul(operand, times) }

@@ -18,14 +18,20 @@ const MOST_BLOCKS: usize = 8;
 pub(super) const MOST_OPS: usize = 128;
 
 /// The blocks of a cycle in which each has one way on, from the header to the latch.
-pub(super) fn ring(ctx: &Context, cfg: &Cfg, cycles: &Cycles, cycle: CycleId) -> Match<Vec<BlockPtr>> {
+pub(super) fn ring(
+    ctx: &Context,
+    cfg: &Cfg,
+    cycles: &Cycles,
+    cycle: CycleId,
+) -> Match<Vec<BlockPtr>> {
     let forks = || Miss::new("the loop has branches or loops of its own").with_help(PLAIN_LOOP);
     let header = cycles.header(cycle);
     let (mut blocks, mut block, mut size) = (Vec::new(), header, 0);
     loop {
         let this = cfg.blocks[block];
         let is_plain = matches!(this.terminator(ctx).opcode(ctx), Opcode::Br | Opcode::CondBr)
-            && (block == header || (cfg.predecessors[block].len() == 1 && this.arguments(ctx).is_empty()));
+            && (block == header
+                || (cfg.predecessors[block].len() == 1 && this.arguments(ctx).is_empty()));
         if !is_plain || blocks.len() == MOST_BLOCKS {
             return Err(forks());
         }
@@ -53,7 +59,8 @@ pub(super) struct Body<'a> {
 
 impl<'a> Body<'a> {
     pub fn new(ctx: &Context, cas: Atomic, blocks: &'a [BlockPtr]) -> Self {
-        let mut body = Self { cas, blocks, fixed: Vec::new(), reads: Vec::new(), has_other_effects: false };
+        let mut body =
+            Self { cas, blocks, fixed: Vec::new(), reads: Vec::new(), has_other_effects: false };
         // Until the loop could have left or synchronized, a load or a division is sure to run.
         let mut is_early = true;
         for op in blocks.iter().flat_map(|block| block.ops(ctx)) {
@@ -61,11 +68,15 @@ impl<'a> Body<'a> {
             if op == cas.op || opcode.is_terminator() {
                 is_early &= opcode == Opcode::Br;
             } else if body.is_read(ctx, op) {
-                is_early &= Atomic::of(ctx, op).is_none_or(|read| read.access(ctx).ordering <= Ordering::Monotonic);
+                is_early &= Atomic::of(ctx, op)
+                    .is_none_or(|read| read.access(ctx).ordering <= Ordering::Monotonic);
                 body.reads.push(op);
             } else if !is_debug(ctx, op) {
-                let can_move = is_speculatable(ctx, op) || (is_early && (is_plain_load(ctx, op) || is_pure(ctx, op)));
-                if can_move && op.operands(ctx).into_iter().all(|operand| body.is_fixed(ctx, operand)) {
+                let can_move = is_speculatable(ctx, op)
+                    || (is_early && (is_plain_load(ctx, op) || is_pure(ctx, op)));
+                if can_move
+                    && op.operands(ctx).into_iter().all(|operand| body.is_fixed(ctx, operand))
+                {
                     body.fixed.push(op);
                 } else {
                     body.has_other_effects |= !is_pure(ctx, op);
@@ -77,10 +88,16 @@ impl<'a> Body<'a> {
 
     pub fn check(&self, ctx: &Context) -> Match<()> {
         require!(!self.has_other_effects, "the loop does more than retry", PLAIN_LOOP);
-        require!(self.is_fixed(ctx, self.cas.pointer(ctx)), "the address changes between tries", PLAIN_LOOP);
+        require!(
+            self.is_fixed(ctx, self.cas.pointer(ctx)),
+            "the address changes between tries",
+            PLAIN_LOOP
+        );
         let (seen, carried) = (self.seen(ctx), self.header().arguments(ctx));
         let is_read_anew = seen.defining_op().is_some_and(|read| {
-            self.reads.contains(&read) && read.block(ctx) == self.header() && self.is_fixed(ctx, read.operand(ctx, 0))
+            self.reads.contains(&read)
+                && read.block(ctx) == self.header()
+                && self.is_fixed(ctx, read.operand(ctx, 0))
         });
         require!(
             is_read_anew || (carried.contains(&seen) && self.carries_what_it_found(ctx)),
@@ -88,11 +105,14 @@ impl<'a> Body<'a> {
             PLAIN_LOOP
         );
         let passes_one_value = |(branch, operands): (OpPtr, std::ops::Range<usize>)| {
-            let passed: Vec<_> = operands.map(|index| bits_of(ctx, branch.operand(ctx, index))).collect();
+            let passed: Vec<_> =
+                operands.map(|index| bits_of(ctx, branch.operand(ctx, index))).collect();
             passed.windows(2).all(|pair| pair[0] == pair[1])
         };
         require!(
-            carried.is_empty() || (!is_read_anew && incoming(ctx, self.header()).into_iter().all(passes_one_value)),
+            carried.is_empty()
+                || (!is_read_anew
+                    && incoming(ctx, self.header()).into_iter().all(passes_one_value)),
             "the loop carries more than the value that it saw",
             PLAIN_LOOP
         );
@@ -116,7 +136,8 @@ impl<'a> Body<'a> {
     /// Which member of the compare-and-swap's result a value is: 0 what it found, 1 its success.
     pub fn member(&self, ctx: &Context, value: Value) -> Option<u32> {
         let extract = bits_of(ctx, value).defined_by(ctx, Opcode::ExtractValue)?;
-        (extract.operand(ctx, 0).defining_op() == Some(self.cas.op)).then(|| extract.value_indices(ctx)[0])
+        (extract.operand(ctx, 0).defining_op() == Some(self.cas.op))
+            .then(|| extract.value_indices(ctx)[0])
     }
 
     pub fn is_fixed(&self, ctx: &Context, value: Value) -> bool {
@@ -128,12 +149,18 @@ impl<'a> Body<'a> {
     pub fn entries(&self, ctx: &Context) -> Vec<(OpPtr, Option<Value>)> {
         let edges = incoming(ctx, self.header()).into_iter();
         let outer = edges.filter(|(branch, _)| !self.blocks.contains(&branch.block(ctx)));
-        outer.map(|(branch, mut passed)| (branch, passed.next().map(|index| branch.operand(ctx, index)))).collect()
+        outer
+            .map(|(branch, mut passed)| {
+                (branch, passed.next().map(|index| branch.operand(ctx, index)))
+            })
+            .collect()
     }
 
     fn carries_what_it_found(&self, ctx: &Context) -> bool {
         let mut edges = incoming(ctx, self.header()).into_iter();
-        let (latch, passed) = edges.find(|(branch, _)| self.blocks.contains(&branch.block(ctx))).expect("it is a loop");
+        let (latch, passed) = edges
+            .find(|(branch, _)| self.blocks.contains(&branch.block(ctx)))
+            .expect("it is a loop");
         let mut next = bits_of(ctx, latch.operand(ctx, passed.start));
         // C's `atomic_compare_exchange` writes the expected value back only when it fails.
         if let Some(select) = next.defined_by(ctx, Opcode::Select)
@@ -164,7 +191,10 @@ fn is_same_address(ctx: &Context, left: Value, right: Value) -> bool {
                     GepIndex::Constant(index) => Term::Constant(Constant::int(32, index.into())),
                     GepIndex::Value(index) => Term::of(ctx, index),
                 });
-                (Term::of(ctx, gep.operand(ctx, 0)), Some((Gep(gep).source_type(ctx), indices.collect::<Vec<_>>())))
+                (
+                    Term::of(ctx, gep.operand(ctx, 0)),
+                    Some((Gep(gep).source_type(ctx), indices.collect::<Vec<_>>())),
+                )
             }
             None => (Term::of(ctx, pointer), None),
         }

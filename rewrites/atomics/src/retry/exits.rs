@@ -70,7 +70,8 @@ pub(super) fn follow(ctx: &Context, body: &Body, operation: Operation) -> Option
         return None;
     }
     for &seen in &repeating {
-        let stores_rightly = seen != Ahead || !operation.stores_operand || operation.kind == RmwKind::Xchg;
+        let stores_rightly =
+            seen != Ahead || !operation.stores_operand || operation.kind == RmwKind::Xchg;
         let fails_alike = |found| end(seen, Some(found)) == end(Changed, Some(found));
         let is_right = match end(seen, None)? {
             End::LeavesUntried => !tests_after && walk.starts_from_memory(),
@@ -141,14 +142,17 @@ impl Walk<'_> {
             (inside, branch) = (branch.block(ctx), guard.terminator(ctx));
         }
         let before = Walk { first, budget: Cell::new(0), ..*self };
-        let stays_out = |seen| before.taken(branch, Case { seen, failure: None }).is_some_and(|to| to != inside);
+        let stays_out = |seen| {
+            before.taken(branch, Case { seen, failure: None }).is_some_and(|to| to != inside)
+        };
         STANDINGS.into_iter().all(|seen| allowed.contains(&seen) || stays_out(seen))
     }
 
     /// A loop may leave without a try only on a value that it has just read: not on a guess.
     fn starts_from_memory(&self) -> bool {
         let ctx = self.ctx;
-        let is_harmless = |op: OpPtr| is_plain_load(ctx, op) || is_pure(ctx, op) || is_debug(ctx, op);
+        let is_harmless =
+            |op: OpPtr| is_plain_load(ctx, op) || is_pure(ctx, op) || is_debug(ctx, op);
         self.body.entries(ctx).into_iter().all(|(branch, first)| {
             let Some(first) = first else { return true };
             let earlier = std::iter::successors(Some(branch), |op| op.deref(ctx).get_prev());
@@ -196,8 +200,10 @@ impl Walk<'_> {
         use {ICmp::*, Role::*};
         let [left, right] = [0, 1].map(|index| self.role(compare.operand(self.ctx, index)));
         let predicate = compare.icmp_predicate(self.ctx);
-        let equality = |is_equal: bool| matches!(predicate, EQ | NE).then_some(is_equal == (predicate == EQ));
-        let standing = |role| if role == Found { case.failure.unwrap_or(case.seen) } else { case.seen };
+        let equality =
+            |is_equal: bool| matches!(predicate, EQ | NE).then_some(is_equal == (predicate == EQ));
+        let standing =
+            |role| if role == Found { case.failure.unwrap_or(case.seen) } else { case.seen };
         let order = match (left?, right?) {
             (Seen, Found) | (Found, Seen) => return equality(case.failure.is_none()),
             (Seen, New) | (New, Seen) => return equality(case.seen != Changed),
@@ -217,7 +223,8 @@ impl Walk<'_> {
 
     /// How a value of this standing compares with the operand of an integer minimum or maximum.
     fn order(&self, standing: Standing) -> Option<cmp::Ordering> {
-        let is_integer = matches!(self.operation.operand(self.ctx).type_kind(self.ctx), TypeKind::Int(_));
+        let is_integer =
+            matches!(self.operation.operand(self.ctx).type_kind(self.ctx), TypeKind::Int(_));
         match self.operation.kind {
             RmwKind::Max | RmwKind::UMax if is_integer => Some(standing.cmp(&Tied)),
             RmwKind::Min | RmwKind::UMin if is_integer => Some(Tied.cmp(&standing)),

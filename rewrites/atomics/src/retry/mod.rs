@@ -19,7 +19,9 @@ use wavefold_analysis::Cycles;
 use wavefold_dialects::{Cfg, prelude::*};
 use wavefold_rewrite::{Builder, Match, Miss, Pattern, PatternSet, require};
 use wavefold_stage::Denormals;
-use wavefold_target::{AddressSpace, AtomicAccess, AtomicOperation, AtomicStrategy, AtomicType, RmwKind, Scope};
+use wavefold_target::{
+    AddressSpace, AtomicAccess, AtomicOperation, AtomicStrategy, AtomicType, RmwKind, Scope,
+};
 
 pub(crate) use self::seams::Seams;
 use self::{body::Body, exits::Success, operation::Operation};
@@ -59,7 +61,8 @@ impl Pattern for RaiseRetryLoop<'_> {
     }
 
     fn check(&self, ctx: &Context, cas: Atomic) -> Match<Plan> {
-        let cycle = self.cfg.number(cas.op.block(ctx)).and_then(|block| self.cycles.innermost(block));
+        let cycle =
+            self.cfg.number(cas.op.block(ctx)).and_then(|block| self.cycles.innermost(block));
         let cycle = cycle.ok_or_else(Miss::unrelated)?;
         self.subject.check_optimizable()?;
         check_not_volatile(cas.access(ctx).volatile)?;
@@ -71,8 +74,12 @@ impl Pattern for RaiseRetryLoop<'_> {
         let (operation, success) = readings
             .find_map(|operation| Some((operation, exits::follow(ctx, &body, operation)?)))
             .ok_or_else(|| {
-                Miss::new("the loop does not end just when its update is done or would change nothing")
-                    .with_help("retry until the compare-and-swap succeeds, and compare bits, not floats")
+                Miss::new(
+                    "the loop does not end just when its update is done or would change nothing",
+                )
+                .with_help(
+                    "retry until the compare-and-swap succeeds, and compare bits, not floats",
+                )
             })?;
         let access = raised_access(ctx, &body, operation.kind)?;
         self.subject.check_float_environment(operation.kind)?;
@@ -89,31 +96,45 @@ impl Pattern for RaiseRetryLoop<'_> {
     }
 
     fn explain(&self, _: &Context, _: Atomic, plan: &Plan) -> Option<Miss> {
-        Some(Miss::new(format!("the retry loop became one atomic `{}`", plan.operation.kind.keyword())))
+        Some(Miss::new(format!(
+            "the retry loop became one atomic `{}`",
+            plan.operation.kind.keyword()
+        )))
     }
 }
 
 impl RaiseRetryLoop<'_> {
     /// An atomic without the hint to ignore the mode keeps denormals wherever the function does.
     /// Where the function flushes them, only a loop or an instruction that flushes too will do.
-    fn treats_denormals_alike(&self, ctx: &Context, cas: Atomic, operation: Operation, access: &Access) -> bool {
+    fn treats_denormals_alike(
+        &self,
+        ctx: &Context,
+        cas: Atomic,
+        operation: Operation,
+        access: &Access,
+    ) -> bool {
         let facts = self.subject.facts;
         let ty = operation.operand(ctx).get_type(ctx);
         let is_f32 = ty.shape(ctx).0 == TypeKind::Float(FloatKind::Float);
         if (if is_f32 { facts.f32_denormals } else { facts.other_denormals }) == Denormals::Ieee {
             return true;
         }
-        let space = cas.pointer(ctx).get_type(ctx).address_space(ctx).and_then(AddressSpace::from_number);
-        let (Some(space), TypeKind::Float(FloatKind::Float), false) = (space, ty.kind(ctx), facts.spirv) else {
+        let space =
+            cas.pointer(ctx).get_type(ctx).address_space(ctx).and_then(AddressSpace::from_number);
+        let (Some(space), TypeKind::Float(FloatKind::Float), false) =
+            (space, ty.kind(ctx), facts.spirv)
+        else {
             return false;
         };
-        let mut if_kept = AtomicAccess::new(AtomicOperation::Rmw(operation.kind), AtomicType::F32, space);
+        let mut if_kept =
+            AtomicAccess::new(AtomicOperation::Rmw(operation.kind), AtomicType::F32, space);
         if_kept.scope = access.known_scope().unwrap_or(Scope::System);
         if_kept.result_is_used = false;
         if_kept.hints.no_remote = access.hints.no_remote || facts.hints.no_remote;
         if_kept.hints.no_fine_grained = access.hints.no_fine_grained || facts.hints.no_fine_grained;
         // LDS instructions on `float` follow the function's mode.
-        space == AddressSpace::Lds || facts.target.plan_atomic(&if_kept).strategy == AtomicStrategy::RetryLoop
+        space == AddressSpace::Lds
+            || facts.target.plan_atomic(&if_kept).strategy == AtomicStrategy::RetryLoop
     }
 }
 

@@ -38,11 +38,14 @@ pub(super) fn readings(ctx: &Context, body: &Body) -> Match<Vec<Operation>> {
     let new = body.cas.value(ctx);
     if body.is_fixed(ctx, new) {
         let kinds = [RmwKind::Xchg, RmwKind::Max, RmwKind::Min, RmwKind::UMax, RmwKind::UMin];
-        return Ok(kinds.map(|kind| Operation { kind, slot: (body.cas.op, 2), stores_operand: true }).into());
+        return Ok(kinds
+            .map(|kind| Operation { kind, slot: (body.cas.op, 2), stores_operand: true })
+            .into());
     }
     let unknown = || {
-        Miss::new("the new value is not one atomic operation on the value seen")
-            .with_help("add, subtract, mask, or take the minimum or maximum with a value from before the loop")
+        Miss::new("the new value is not one atomic operation on the value seen").with_help(
+            "add, subtract, mask, or take the minimum or maximum with a value from before the loop",
+        )
     };
     let op = bits_of(ctx, new).defining_op().ok_or_else(unknown)?;
     let (kind, op, first) = binary(ctx, op)?.ok_or_else(unknown)?;
@@ -51,9 +54,9 @@ pub(super) fn readings(ctx: &Context, body: &Body) -> Match<Vec<Operation>> {
     };
     let commutes = !matches!(kind, RmwKind::Sub | RmwKind::FSub);
     let fits_atomic = kind.is_float() || matches!(op.result_type(ctx).kind(ctx), TypeKind::Int(_));
-    let place = [(first, first + 1), (first + 1, first)]
-        .into_iter()
-        .find(|&(seen, operand)| fits_atomic && (commutes || seen == first) && takes(seen, operand));
+    let place = [(first, first + 1), (first + 1, first)].into_iter().find(|&(seen, operand)| {
+        fits_atomic && (commutes || seen == first) && takes(seen, operand)
+    });
     let (_, place) = place.ok_or_else(unknown)?;
     Ok(vec![Operation { kind, slot: (op, place), stores_operand: false }])
 }
@@ -61,10 +64,12 @@ pub(super) fn readings(ctx: &Context, body: &Body) -> Match<Vec<Operation>> {
 /// What an op computes, the op that holds the two inputs, and the place of the first.
 fn binary(ctx: &Context, op: OpPtr) -> Match<Option<(RmwKind, OpPtr, usize)>> {
     let kind = match op.opcode(ctx) {
-        Opcode::Xor if op.operand(ctx, 1).as_int(ctx) == Some(-1) => match op.operand(ctx, 0).defined_by(ctx, Opcode::And) {
-            Some(and) => return Ok(Some((RmwKind::Nand, and, 0))),
-            None => RmwKind::Xor,
-        },
+        Opcode::Xor if op.operand(ctx, 1).as_int(ctx) == Some(-1) => {
+            match op.operand(ctx, 0).defined_by(ctx, Opcode::And) {
+                Some(and) => return Ok(Some((RmwKind::Nand, and, 0))),
+                None => RmwKind::Xor,
+            }
+        }
         Opcode::Add => RmwKind::Add,
         Opcode::Sub => RmwKind::Sub,
         Opcode::And => RmwKind::And,
@@ -75,7 +80,10 @@ fn binary(ctx: &Context, op: OpPtr) -> Match<Option<(RmwKind, OpPtr, usize)>> {
         Opcode::Select => return Ok(selected(ctx, op)?.map(|kind| (kind, op, 1))),
         _ => {
             let calls = |stem| Call::of(ctx, op).is_some_and(|call| call.is_intrinsic(ctx, stem));
-            return Ok(INTRINSICS.iter().find(|(stem, _)| calls(stem)).map(|(_, kind)| (*kind, op, 0)));
+            return Ok(INTRINSICS
+                .iter()
+                .find(|(stem, _)| calls(stem))
+                .map(|(_, kind)| (*kind, op, 0)));
         }
     };
     Ok(Some((kind, op, 0)))
@@ -84,7 +92,9 @@ fn binary(ctx: &Context, op: OpPtr) -> Match<Option<(RmwKind, OpPtr, usize)>> {
 /// The minimum or maximum that a `select` of its comparison's operands is.
 fn selected(ctx: &Context, select: OpPtr) -> Match<Option<RmwKind>> {
     use RmwKind::{FMax, FMin, Max, Min, UMax, UMin};
-    let Some((opcode @ (Opcode::ICmp | Opcode::FCmp), compare)) = select.operand(ctx, 0).definition(ctx) else {
+    let Some((opcode @ (Opcode::ICmp | Opcode::FCmp), compare)) =
+        select.operand(ctx, 0).definition(ctx)
+    else {
         return Ok(None);
     };
     let [left, right] = [0, 1].map(|index| Term::of(ctx, compare.operand(ctx, index)));
@@ -99,7 +109,8 @@ fn selected(ctx: &Context, select: OpPtr) -> Match<Option<RmwKind>> {
         }
     } else {
         require!(
-            (compare.flags(ctx) | select.flags(ctx)).contains(Flags::NNAN) && select.flags(ctx).contains(Flags::NSZ),
+            (compare.flags(ctx) | select.flags(ctx)).contains(Flags::NNAN)
+                && select.flags(ctx).contains(Flags::NSZ),
             "a comparison of floats treats NaNs and signed zeros unlike any atomic",
             "use `fmin` or `fmax`"
         );

@@ -61,7 +61,8 @@ pub(super) fn raise(b: &mut Builder, cas: Atomic, plan: Plan) {
 
 fn replace_pair(b: &mut Builder, cas: OpPtr, members: [Value; 2]) {
     let empty = b.poison(cas.result_type(b.ctx));
-    let pair = (0..).zip(members).fold(empty, |pair, (index, member)| b.insert_value(pair, member, index));
+    let pair =
+        (0..).zip(members).fold(empty, |pair, (index, member)| b.insert_value(pair, member, index));
     for user in cas.result(b.ctx).users(b.ctx) {
         if user.opcode(b.ctx) == Opcode::ExtractValue {
             b.replace_results(user, vec![members[user.value_indices(b.ctx)[0] as usize]]);

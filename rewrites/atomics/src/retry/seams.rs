@@ -22,13 +22,15 @@ impl Seams {
     /// Closes the seams that are new since [`Seams::of`]. Each op moves once.
     pub fn close_new(&self, ctx: &mut Context, function: Function) {
         let is_new = |ctx: &Context, block| !self.0.contains(&block) && is_seam(ctx, block);
-        let heads: Vec<_> = function.blocks(ctx).into_iter().filter(|block| !is_new(ctx, *block)).collect();
+        let heads: Vec<_> =
+            function.blocks(ctx).into_iter().filter(|block| !is_new(ctx, *block)).collect();
         for head in heads {
             loop {
                 let branch = head.terminator(ctx);
                 let next = branch.deref(ctx).successors().next();
                 let Some(next) = next.filter(|next| is_new(ctx, *next)) else { break };
-                for (argument, passed) in next.arguments(ctx).into_iter().zip(branch.operands(ctx)) {
+                for (argument, passed) in next.arguments(ctx).into_iter().zip(branch.operands(ctx))
+                {
                     argument.replace_all_uses_with(ctx, &passed);
                 }
                 Operation::erase(branch, ctx);

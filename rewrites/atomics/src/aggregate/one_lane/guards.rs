@@ -32,7 +32,7 @@ pub(super) fn axis_of(ctx: &Context, op: OpPtr) -> Option<Axes> {
         Opcode::Call => {
             let call = Call::of(ctx, op)?;
             let Callee::Direct(callee) = call.callee(ctx) else { return None };
-            ID_FUNCTIONS.iter().find(|name| **name == callee.as_str())?;
+            ID_FUNCTIONS.iter().find(|name| **name == callee.as_ref())?;
             call.arguments(ctx).first()?.as_uint(ctx)?.try_into().ok()?
         }
         _ => return None,
@@ -110,7 +110,9 @@ impl<'a> Guards<'a> {
 
     fn when_zero(&self, value: Value) -> Axes {
         match self.visit(value) {
-            Some((Opcode::Or, op)) => self.when_zero(op.operand(self.ctx, 0)) | self.when_zero(op.operand(self.ctx, 1)),
+            Some((Opcode::Or, op)) => {
+                self.when_zero(op.operand(self.ctx, 0)) | self.when_zero(op.operand(self.ctx, 1))
+            }
             _ => self.told_by(value),
         }
     }
@@ -129,14 +131,17 @@ impl<'a> Guards<'a> {
         if let Some(axis) = axis_of(ctx, op) {
             return axis;
         }
-        let constant = |test: &dyn Fn(u128) -> bool| op.operand(ctx, 1).as_uint(ctx).is_some_and(test);
+        let constant =
+            |test: &dyn Fn(u128) -> bool| op.operand(ctx, 1).as_uint(ctx).is_some_and(test);
         let keeps_first = match opcode {
             Opcode::LaneRank => return Axes::all(),
             Opcode::Id if op.props::<Id>(ctx) == Id::Lane => return Axes::all(),
             Opcode::Call if self.numbers_lanes(value) => return Axes::all(),
             Opcode::Or if !op.flags(ctx).contains(Flags::DISJOINT) => false,
             Opcode::Add | Opcode::Sub | Opcode::Xor | Opcode::Or | Opcode::Mul => {
-                return self.beside_uniform(op).map_or_else(|| self.told_by_flat_id(op), |id| self.told_by(id));
+                return self
+                    .beside_uniform(op)
+                    .map_or_else(|| self.told_by_flat_id(op), |id| self.told_by(id));
             }
             Opcode::ZExt | Opcode::SExt | Opcode::Freeze => true,
             Opcode::Trunc => value.get_type(ctx).bits(ctx) >= Some(8),
@@ -152,7 +157,8 @@ impl<'a> Guards<'a> {
     fn told_by_flat_id(&self, sum: OpPtr) -> Axes {
         let ctx = self.ctx;
         let terms = [0, 1].map(|index| sum.operand(ctx, index));
-        let is_scaled = |term: &Value| matches!(term.definition(ctx), Some((Opcode::Mul | Opcode::Shl, _)));
+        let is_scaled =
+            |term: &Value| matches!(term.definition(ctx), Some((Opcode::Mul | Opcode::Shl, _)));
         let [left, right] = terms.map(|term| self.told_by(term));
         let is_flat_id = matches!(sum.opcode(ctx), Opcode::Add | Opcode::Or)
             && terms.iter().any(is_scaled)
@@ -182,12 +188,16 @@ impl<'a> Guards<'a> {
         let ctx = self.ctx;
         let is_true = |condition: Value| condition.as_uint(ctx) == Some(1);
         match self.visit(mask) {
-            Some((Trunc | ZExt | LShr | Bitcast | ExtractElement, op)) => self.holds_active_lanes(op.operand(ctx, 0)),
+            Some((Trunc | ZExt | LShr | Bitcast | ExtractElement, op)) => {
+                self.holds_active_lanes(op.operand(ctx, 0))
+            }
             Some((Ballot, op)) => is_true(op.operand(ctx, 0)),
             _ => {
                 mask.as_int(ctx) == Some(-1)
                     || self.call_of(mask, "llvm.read_register").is_some()
-                    || self.call_of(mask, "llvm.amdgcn.ballot").is_some_and(|it| it.into_iter().all(is_true))
+                    || self
+                        .call_of(mask, "llvm.amdgcn.ballot")
+                        .is_some_and(|it| it.into_iter().all(is_true))
             }
         }
     }
