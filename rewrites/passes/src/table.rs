@@ -17,6 +17,7 @@ impl Default for PassTable {
     fn default() -> Self {
         let families = [
             &[raise::PASS],
+            wavefold_atomics::PASSES,
             wavefold_lds::PASSES,
             wavefold_memory::PASSES,
             wavefold_wave::PASSES,
