@@ -15,6 +15,13 @@ use crate::{
     writer::Writer,
 };
 
+/// The only constrained float operations that MLIR has.
+const CONSTRAINED_CASTS: [&str; 4] = ["fpext", "fptrunc", "sitofp", "uitofp"];
+
+fn is_constrained(intrinsic: &str, operation: &str) -> bool {
+    intrinsic.starts_with(&format!("llvm.experimental.constrained.{operation}."))
+}
+
 /// The node of an argument such as `metadata !5`.
 fn metadata_argument(ctx: &Context, argument: Value) -> Option<Md> {
     let Template(pieces) = argument.defined_by(ctx, Opcode::Metadata)?.props(ctx);
@@ -47,6 +54,16 @@ impl Writer<'_> {
             return Err(self.cannot_hold(
                 "the kernel ids that LDS tables need; start from the module as it was before its LDS was lowered",
             ));
+        }
+        if let ([_size, slot], true) = (arguments.as_slice(), name.starts_with("llvm.lifetime.")) {
+            // Older IR gives a size, which LLVM 22 drops as it reads.
+            let (marker, slot, ty) =
+                (name.split('.').nth(2), self.name(*slot), self.type_of(*slot)?);
+            self.emit(
+                None,
+                format!("llvm.intr.lifetime.{} {slot} : {ty}", marker.unwrap_or_default()),
+            );
+            return Ok(());
         }
         let has_bundles = !call.bundles(ctx).is_empty();
         let is_aliasing =
@@ -200,9 +217,30 @@ impl Writer<'_> {
                 call,
                 register.operands().first().and_then(Md::as_str).unwrap_or_default(),
             )?;
+        } else if let Some(cast) = CONSTRAINED_CASTS.iter().find(|cast| is_constrained(name, cast))
+        {
+            self.constrained_cast(call, cast, arguments)?;
         } else {
             return Err(self.cannot_hold(format!("the metadata arguments of `{name}`")));
         }
+        Ok(())
+    }
+
+    /// `!"round.upward"` and `!"fpexcept.strict"` are the keywords `upward` and `strict`.
+    fn constrained_cast(&mut self, call: Call, cast: &str, arguments: &[Value]) -> Result<()> {
+        let keyword = |argument: &Value| {
+            Some(format!(
+                " {}",
+                metadata_argument(self.ctx, *argument)?.as_str()?.split_once('.')?.1
+            ))
+        };
+        let modes: String = arguments.iter().filter_map(keyword).collect();
+        let (input, from) = (self.name(arguments[0]), self.type_of(arguments[0])?);
+        let to = self.ty(call.op.result_type(self.ctx))?;
+        self.emit_call(
+            call,
+            format!("llvm.intr.experimental.constrained.{cast} {input}{modes} : {from} to {to}"),
+        );
         Ok(())
     }
 
@@ -224,7 +262,9 @@ impl Writer<'_> {
                 format!("llvm.trunc {mask} : i64 to i32")
             }
             _ => {
-                return Err(self.cannot_hold(format!("a read of the register {}", string(register))));
+                return Err(
+                    self.cannot_hold(format!("a read of the register {}", string(register)))
+                );
             }
         };
         self.emit_call(call, text);

@@ -15,8 +15,9 @@ use crate::{
 /// The op that holds all comdats, under the name that MLIR's own importer gives it.
 pub(crate) const COMDATS: &str = "@__llvm_global_comdat";
 
-/// The calling conventions whose keyword in MLIR is LLVM's with `cc` after it.
-const SUFFIXED_CONVENTIONS: [&str; 13] = [
+/// The calling conventions whose keyword in MLIR is LLVM's with `cc` after it. MLIR 22
+/// has none for `amdgpu_ps`.
+const SUFFIXED_CONVENTIONS: [&str; 12] = [
     "amdgpu_kernel",
     "amdgpu_gfx",
     "amdgpu_cs",
@@ -24,7 +25,6 @@ const SUFFIXED_CONVENTIONS: [&str; 13] = [
     "amdgpu_gs",
     "amdgpu_hs",
     "amdgpu_ls",
-    "amdgpu_ps",
     "amdgpu_vs",
     "spir_kernel",
     "spir_func",
