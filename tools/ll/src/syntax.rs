@@ -5,6 +5,7 @@ pub mod floats;
 pub mod keywords;
 mod lexer;
 pub mod metadata;
+mod newer;
 mod tokens;
 
 pub use lexer::{Kind, Lexer, Mark, Token, is_name_byte};

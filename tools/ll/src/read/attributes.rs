@@ -71,9 +71,7 @@ impl Parser<'_> {
                 if let Some(group) = self.info.attribute_groups.get(&number) {
                     attributes.add_group(number, group.clone());
                 }
-            } else if let Some(attribute) = self.function_attribute()? {
-                attributes.set(attribute);
-            } else {
+            } else if !self.function_attribute(|attribute| attributes.set(attribute))? {
                 return Ok(());
             }
         }

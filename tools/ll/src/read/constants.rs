@@ -13,15 +13,14 @@ use pliron::{
 use pliron_llvm::ops::address_of_op_attr_names::ATTR_KEY_LLVM_GLOBAL_NAME;
 use rustc_hash::FxHashMap;
 use wavefold_dialects::{
-    BlockPtr, Constant, Flags, FloatKind, OpExt, OpPtr, Opcode, SymbolId, SymbolKind, TypeExt,
-    TypeKind, llx,
+    BlockPtr, Constant, Flags, OpExt, OpPtr, Opcode, SymbolId, SymbolKind, TypeExt, TypeKind, llx,
 };
 
 use super::Parser;
 use crate::{
     error::{Parsed, Position},
     limits,
-    syntax::{Kind, Token, floats, keywords},
+    syntax::{Kind, Token, keywords},
 };
 
 /// The constants of one symbol.
@@ -186,8 +185,8 @@ impl<'a> Parser<'a> {
                 Some(Constant::Zero)
             }
             (Kind::Number | Kind::Word, _, TypeKind::Int(bits)) => integer(token.as_str(), bits),
-            (Kind::Number, ..) | (_, [b'f', b'0', ..], _) if let TypeKind::Float(kind) = kind => {
-                return self.float(kind);
+            (.., TypeKind::Float(kind)) if self.at_float() => {
+                return self.float(kind).map(Constant::Float);
             }
             (Kind::Bytes, _, TypeKind::Array(element, length))
                 if element.kind(self.ctx) == TypeKind::Int(8) =>
@@ -204,18 +203,6 @@ impl<'a> Parser<'a> {
             _ => None,
         };
         constant.map_or_else(|| self.misfit(ty), Ok).inspect(|_| self.advance())
-    }
-
-    fn float(&mut self, kind: FloatKind) -> Parsed<Constant> {
-        let (token, mut payload) = (self.take(), None);
-        if token.text.ends_with(b"nan") && self.eat(b'(') {
-            payload = Some(self.take().as_str());
-            self.expect(b')')?;
-        }
-        let bits = floats::parse(kind, token.as_str(), payload);
-        bits.map(Constant::Float).ok_or_else(|| {
-            token.position.error(format!("{token} is not a value of type `{}`", kind.keyword()))
-        })
     }
 
     pub(super) fn symbol_named(&self, token: Token) -> Parsed<SymbolId> {

@@ -90,7 +90,15 @@ impl<'a> Scanner<'a> {
             (_, b"module") => {
                 self.tokens.advance();
                 self.tokens.expect_word("asm")?;
+                ensure!(
+                    !self.tokens.at(b'('),
+                    first.position,
+                    "LLVM 22 cannot give module assembly its own target: remove the `(...)`"
+                );
                 self.info.header.asm.push(self.tokens.string()?);
+                while self.tokens.next.kind == Kind::String {
+                    self.info.header.asm.push(self.tokens.string()?);
+                }
                 Ok(())
             }
             (_, b"uselistorder" | b"uselistorder_bb") => self.tokens.skip_use_list_order(),

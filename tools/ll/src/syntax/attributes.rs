@@ -2,7 +2,7 @@
 
 use wavefold_dialects::{Attribute, Text};
 
-use super::{Kind, Tokens, keywords};
+use super::{Kind, Tokens, keywords, newer};
 use crate::error::Parsed;
 
 impl Tokens<'_> {
@@ -12,21 +12,21 @@ impl Tokens<'_> {
         Ok(Attribute::String(key, if self.eat(b'=') { self.string()? } else { Text::default() }))
     }
 
-    /// The attribute of a function or a call that is next, if one is.
-    pub fn function_attribute(&mut self) -> Parsed<Option<Attribute>> {
+    /// Takes the attribute of a function or a call that is next, and says whether one was.
+    pub fn function_attribute(&mut self, mut add: impl FnMut(Attribute)) -> Parsed<bool> {
         if self.next.kind == Kind::String {
-            return self.string_attribute().map(Some);
+            add(self.string_attribute()?);
+        } else if !keywords::is_function_attribute(self.word()) {
+            return Ok(false);
+        } else if self.second().kind != Kind::Symbol(b'(') {
+            add(Attribute::Known(self.take().to_text(), None));
+        } else {
+            let (key, mut arguments) = (self.take(), String::new());
+            self.copy_parentheses(&mut arguments)?;
+            let added = newer::translate(key.as_str(), &arguments[1..arguments.len() - 1], add);
+            ensure!(added.is_some(), key.position, "{key} has arguments that it does not take");
         }
-        if !keywords::is_function_attribute(self.word()) {
-            return Ok(None);
-        }
-        let key = self.take().to_text();
-        if !self.at(b'(') {
-            return Ok(Some(Attribute::Known(key, None)));
-        }
-        let mut arguments = String::new();
-        self.copy_parentheses(&mut arguments)?;
-        Ok(Some(Attribute::Known(key, Some(arguments[1..arguments.len() - 1].into()))))
+        Ok(true)
     }
 
     /// `{ nounwind alignstack=8 "key"="value" }`.
@@ -34,14 +34,13 @@ impl Tokens<'_> {
         self.expect(b'{')?;
         let mut group = Vec::new();
         while !self.eat(b'}') {
-            group.push(if matches!(self.word(), b"align" | b"alignstack") {
+            if matches!(self.word(), b"align" | b"alignstack") {
                 let key = self.take().to_text();
                 self.expect(b'=')?;
-                Attribute::Known(key, Some(self.alignment()?.to_string().into()))
-            } else {
-                let attribute = self.function_attribute()?;
-                attribute.ok_or_else(|| self.expected("a function attribute or `}`"))?
-            });
+                group.push(Attribute::Known(key, Some(self.alignment()?.to_string().into())));
+            } else if !self.function_attribute(|attribute| group.push(attribute))? {
+                return Err(self.expected("a function attribute or `}`"));
+            }
         }
         Ok(group)
     }

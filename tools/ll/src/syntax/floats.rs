@@ -2,84 +2,14 @@
 
 use std::fmt::Write;
 
+use rustc_apfloat::{Float, Round, Status, ieee, ppc};
 use wavefold_dialects::FloatKind;
 
-/// The widths of a format's exponent and of its stored fraction.
-#[derive(Clone, Copy)]
-struct Format {
-    exponent: u32,
-    fraction: u32,
-}
+use super::Tokens;
+use crate::error::Parsed;
 
-const DOUBLE: Format = Format { exponent: 11, fraction: 52 };
-
-impl Format {
-    /// `None` for the two formats that are not plain IEEE ones.
-    fn of(kind: FloatKind) -> Option<Self> {
-        let exponent = match kind {
-            FloatKind::Half => 5,
-            FloatKind::BFloat | FloatKind::Float => 8,
-            FloatKind::Double => 11,
-            FloatKind::Fp128 => 15,
-            FloatKind::X86Fp80 | FloatKind::PpcFp128 => return None,
-        };
-        Some(Self { exponent, fraction: kind.bits() - 1 - exponent })
-    }
-
-    fn infinity(self) -> u128 {
-        ((1 << self.exponent) - 1) << self.fraction
-    }
-
-    fn sign(self, negative: bool) -> u128 {
-        u128::from(negative) << (self.exponent + self.fraction)
-    }
-
-    /// The power of two that a subnormal's fraction counts.
-    fn least_power(self) -> i64 {
-        2 - (1 << (self.exponent - 1)) - i64::from(self.fraction)
-    }
-
-    /// The bits nearest to `mantissa * 2^power`, and whether they are exact. `None` on overflow.
-    fn round(self, mantissa: u128, power: i64) -> Option<(u128, bool)> {
-        let Some(top) = mantissa.checked_ilog2() else { return Some((0, true)) };
-        let unit = (power + i64::from(top) - i64::from(self.fraction)).max(self.least_power());
-        let (kept, lost) = match unit - power {
-            shift @ ..=0 => (mantissa << -shift, 0),
-            shift @ ..128 => (mantissa >> shift, mantissa << (128 - shift)),
-            _ => (0, 1),
-        };
-        let rounds_up = lost > 1 << 127 || (lost == 1 << 127 && kept & 1 == 1);
-        let steps = (unit - self.least_power()).min(1 << self.exponent) as u128;
-        let bits = (steps << self.fraction) + kept + u128::from(rounds_up);
-        (bits < self.infinity()).then_some((bits, lost == 0))
-    }
-
-    /// The same value in another format, and whether it is exact. A NaN keeps its payload.
-    fn convert(self, bits: u128, to: Self) -> Option<(u128, bool)> {
-        let negative = bits & self.sign(true) != 0;
-        let (hidden, field) = (1 << self.fraction, (bits & self.infinity()) >> self.fraction);
-        let fraction = bits & (hidden - 1);
-        let (magnitude, exact) = if bits & self.infinity() == self.infinity() {
-            let payload = fraction << (128 - self.fraction);
-            (to.infinity() | payload >> (128 - to.fraction), payload << to.fraction == 0)
-        } else if field == 0 {
-            to.round(fraction, self.least_power())?
-        } else {
-            to.round(hidden | fraction, self.least_power() + field as i64 - 1)?
-        };
-        Some((to.sign(negative) | magnitude, exact))
-    }
-
-    /// `1.8p3`, without its sign and `0x`.
-    fn hexadecimal(self, text: &str) -> Option<u128> {
-        let (digits, power) = text.split_once(['p', 'P'])?;
-        let (whole, fraction) = digits.split_once('.')?;
-        let fraction = fraction.trim_end_matches('0');
-        let power = i64::from(power.parse::<i32>().ok()?) - 4 * fraction.len() as i64;
-        let (bits, exact) = self.round(hex(&format!("{whole}{fraction}"))?, power)?;
-        exact.then_some(bits)
-    }
-}
+/// Longer than the exact decimal form of any value.
+const LONGEST: usize = 20_000;
 
 fn hex(digits: &str) -> Option<u128> {
     u128::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))
@@ -102,74 +32,147 @@ fn swap_halves(kind: FloatKind, bits: u128) -> u128 {
     if kind.bits() == 128 { bits.rotate_left(64) } else { bits }
 }
 
-/// A decimal number, rounded to the nearest value of the kind.
-fn decimal(kind: FloatKind, format: Format, text: &str) -> Option<u128> {
-    let value = text.parse::<f64>().ok().filter(|value| value.is_finite() && text.contains('.'))?;
-    let (bits, exact) = DOUBLE.convert(value.to_bits().into(), format)?;
-    let is_zero = text.split(['e', 'E']).next()?.trim_matches(['0', '.']).is_empty();
-    match kind {
-        _ if bits == 0 && !is_zero => None,
-        // Rounding twice could miss the nearest value.
-        FloatKind::Float if !exact => Some(text.parse::<f32>().ok()?.to_bits().into()),
-        _ => Some(bits),
+/// A `float` as a double. The processor's conversion would change a signalling NaN.
+fn widen(bits: u32) -> u64 {
+    match f32::from_bits(bits) {
+        value if value.is_nan() => {
+            u64::from(bits >> 31) << 63 | 0x7ff << 52 | u64::from(bits & 0x7f_ffff) << 29
+        }
+        value => f64::from(value).to_bits(),
     }
 }
 
-/// The bits of a constant, in a spelling of any LLVM from 15 to 23. `payload` is what stands in
-/// the parentheses of `+nan(0x1)`.
-pub fn parse(kind: FloatKind, text: &str, payload: Option<&str>) -> Option<u128> {
-    let fits = |bits: &u128| bits.checked_shr(kind.bits()).unwrap_or(0) == 0;
-    if let Some(digits) = text.strip_prefix("f0x") {
-        return hex(digits).filter(|_| digits.len() as u32 == kind.bits() / 4);
-    }
-    if let Some(digits) = letter(kind).and_then(|mark| text.strip_prefix("0x")?.strip_prefix(mark))
-    {
-        let bits =
-            hex(digits).filter(|_| kind.bits() < 80 || digits.len() as u32 == kind.bits() / 4);
-        return bits.map(|bits| swap_halves(kind, bits)).filter(fits);
-    }
-    let format = Format::of(kind)?;
-    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
-    let quiet = 1 << (format.fraction - 1);
-    let payload = || hex(payload?.strip_prefix("0x")?).filter(|payload| *payload < quiet);
-    let magnitude = match (unsigned, unsigned.strip_prefix("0x")) {
-        ("inf", _) => format.infinity(),
-        ("qnan", _) => format.infinity() | quiet,
-        ("nan", _) => format.infinity() | quiet | payload()?,
-        ("snan", _) => format.infinity() | payload().filter(|payload| *payload != 0)?,
-        (_, Some(digits)) if digits.contains('.') => format.hexadecimal(digits)?,
-        (_, Some(digits)) if unsigned == text => {
-            let double = u64::try_from(hex(digits)?).ok()?;
-            return DOUBLE
-                .convert(double.into(), format)
-                .filter(|found| found.1)
-                .map(|found| found.0);
+/// A double as a `float`, if that loses nothing.
+fn narrow(bits: u64) -> Option<u32> {
+    let narrowed = match f64::from_bits(bits) {
+        value if value.is_nan() => {
+            ((bits >> 63) << 31 | 0xff << 23 | (bits >> 29 & 0x7f_ffff)) as u32
         }
-        _ if unsigned.starts_with(|c: char| c.is_ascii_digit()) => decimal(kind, format, unsigned)?,
+        value => (value as f32).to_bits(),
+    };
+    (widen(narrowed) == bits).then_some(narrowed)
+}
+
+/// `0x` and the bits of a double, which must fit the kind exactly.
+fn from_double(kind: FloatKind, bits: u64) -> Option<u128> {
+    let exact =
+        |narrowed: u16, widened: f64| (widened.to_bits() == bits).then_some(narrowed.into());
+    let (half, bfloat) = (half::f16::from_f64, half::bf16::from_f64);
+    let value = f64::from_bits(bits);
+    match kind {
+        FloatKind::Double => Some(bits.into()),
+        FloatKind::Float => narrow(bits).map(Into::into),
+        FloatKind::Half => exact(half(value).to_bits(), half(value).to_f64()),
+        FloatKind::BFloat => exact(bfloat(value).to_bits(), bfloat(value).to_f64()),
+        _ => None,
+    }
+}
+
+/// `1.5`, `0x1.8p3`, `+inf`, `-qnan`, or a NaN with a payload: the nearest value of a format.
+fn nearest<F: Float>(text: &str, payload: Option<&str>) -> Option<u128> {
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let payload = || hex(payload?.strip_prefix("0x")?);
+    let magnitude = match unsigned {
+        "inf" => F::INFINITY,
+        "qnan" => F::qnan(None),
+        "nan" => F::qnan(Some(payload()?)),
+        "snan" => F::snan(Some(payload()?)),
+        _ if unsigned.starts_with(|c: char| c.is_ascii_digit()) && unsigned.contains('.') => {
+            let rounded = F::from_str_r(unsigned, Round::NearestTiesToEven).ok()?;
+            let vanished = rounded.status.contains(Status::UNDERFLOW) && rounded.value.is_zero();
+            Some(rounded.value).filter(|value| !vanished && !value.is_infinite())?
+        }
         _ => return None,
     };
-    Some(format.sign(text.starts_with('-')) | magnitude)
+    Some(if text.starts_with('-') { -magnitude } else { magnitude }.to_bits())
 }
 
-/// Appends a constant as LLVM 22 writes it: six decimals where they are exact, else its bits.
-pub fn push(out: &mut String, kind: FloatKind, bits: u128) {
-    let _ = match (letter(kind), Format::of(kind).and_then(|format| format.convert(bits, DOUBLE))) {
-        (None, Some((double, _))) => {
-            let value = f64::from_bits(double as u64);
-            let short =
-                Some(value).filter(|value| value.is_finite()).map(|value| format!("{value:.6e}"));
-            match short
-                .as_ref()
-                .filter(|short| short.parse() == Ok(value))
-                .and_then(|short| short.split_once('e'))
-            {
-                Some((digits, power)) => write!(out, "{digits}e{:+03}", power.parse().unwrap_or(0)),
-                None => write!(out, "0x{double:X}"),
+/// The bits of a constant. `payload` is what stands in the parentheses of `+nan(0x1)`.
+fn parse(kind: FloatKind, text: &str, payload: Option<&str>) -> Option<u128> {
+    let is_whole = |digits: &str| digits.len() == kind.bits() as usize / 4;
+    if let Some(digits) = text.strip_prefix("f0x") {
+        return hex(digits).filter(|_| is_whole(digits));
+    }
+    if let Some(digits) = text.strip_prefix("0x").filter(|digits| !digits.contains('.')) {
+        return match letter(kind).and_then(|mark| digits.strip_prefix(mark)) {
+            Some(digits) if kind.bits() == 16 => hex(digits).filter(|bits| *bits <= 0xffff),
+            Some(digits) => {
+                hex(digits).filter(|_| is_whole(digits)).map(|bits| swap_halves(kind, bits))
             }
+            None => from_double(kind, hex(digits)?.try_into().ok()?),
+        };
+    }
+    // The standard library is much faster, for the common cases that it covers.
+    let is_decimal = text.contains('.') && !text.trim_start_matches(['+', '-']).starts_with('.');
+    let is_plain = |is_normal: bool| is_decimal && (is_normal || text == "0.000000e+00");
+    match kind {
+        _ if text.len() > LONGEST => None,
+        FloatKind::Float
+            if let Ok(value) = text.parse::<f32>()
+                && is_plain(value.is_normal()) =>
+        {
+            Some(value.to_bits().into())
         }
-        (mark, _) => {
-            let (bits, width) = (swap_halves(kind, bits), kind.bits() as usize / 4);
-            write!(out, "0x{}{bits:0width$X}", mark.unwrap_or('0'))
+        FloatKind::Double
+            if let Ok(value) = text.parse::<f64>()
+                && is_plain(value.is_normal()) =>
+        {
+            Some(value.to_bits().into())
         }
+        FloatKind::Half => nearest::<ieee::Half>(text, payload),
+        FloatKind::BFloat => nearest::<ieee::BFloat>(text, payload),
+        FloatKind::Float => nearest::<ieee::Single>(text, payload),
+        FloatKind::Double => nearest::<ieee::Double>(text, payload),
+        FloatKind::X86Fp80 => nearest::<ieee::X87DoubleExtended>(text, payload),
+        FloatKind::Fp128 => nearest::<ieee::Quad>(text, payload),
+        FloatKind::PpcFp128 => nearest::<ppc::DoubleDouble>(text, payload),
+    }
+}
+
+impl Tokens<'_> {
+    /// Whether a number is next, in a spelling that a float may have.
+    pub fn at_float(&self) -> bool {
+        self.next.kind == super::Kind::Number || self.word().starts_with(b"f0x")
+    }
+
+    /// The bits of a constant, in a spelling of any LLVM from 15 to 23.
+    pub fn float(&mut self, kind: FloatKind) -> Parsed<u128> {
+        let (token, mut payload) = (self.take(), None);
+        if token.text.ends_with(b"nan") && self.eat(b'(') {
+            payload = Some(self.take().as_str());
+            self.expect(b')')?;
+        }
+        let bits = parse(kind, token.as_str(), payload);
+        bits.ok_or_else(|| {
+            token.position.error(format!("{token} is not a value of type `{}`", kind.keyword()))
+        })
+    }
+}
+
+/// Appends a constant as LLVM 22 writes it: seven digits where they are exact, else its bits.
+pub fn push(out: &mut String, kind: FloatKind, bits: u128) {
+    const INFALLIBLE: &str = "a string takes any text";
+    if let Some(mark) = letter(kind) {
+        let (bits, width) = (swap_halves(kind, bits), kind.bits() as usize / 4);
+        return write!(out, "0x{mark}{bits:0width$X}").expect(INFALLIBLE);
+    }
+    let double = if kind == FloatKind::Float { widen(bits as u32) } else { bits as u64 };
+    let (value, start) = (f64::from_bits(double), out.len());
+    // The shortest form that reads back as the same value.
+    write!(out, "{value:e}").expect(INFALLIBLE);
+    let short = out[start..]
+        .split_once('e')
+        .filter(|(digits, _)| digits.trim_start_matches('-').len() <= 8);
+    let short = short.and_then(|(digits, power)| {
+        Some((digits.len(), digits.contains('.'), power.parse::<i32>().ok()?))
+    });
+    let Some((length, has_point, power)) = short else {
+        out.truncate(start);
+        return write!(out, "0x{double:X}").expect(INFALLIBLE);
     };
+    out.truncate(start + length);
+    out.push_str(if has_point { "" } else { "." });
+    let end = start + 8 + usize::from(value.is_sign_negative());
+    out.extend(std::iter::repeat_n('0', end - out.len()));
+    write!(out, "e{power:+03}").expect(INFALLIBLE);
 }

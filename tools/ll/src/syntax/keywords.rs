@@ -105,7 +105,9 @@ pub fn flags_after(opcode: Opcode) -> Flags {
         UDiv | SDiv | LShr | AShr => Flags::EXACT,
         Or => Flags::DISJOINT,
         ICmp => Flags::SAMESIGN,
-        ZExt | UIToFP => Flags::NNEG,
+        ZExt => Flags::NNEG,
+        UIToFP => Flags::NNEG | Flags::FAST,
+        SIToFP => Flags::FAST,
         FAdd | FSub | FMul | FDiv | FRem | FNeg | FCmp | FPTrunc | FPExt | Select | Call => {
             Flags::FAST
         }
@@ -235,6 +237,9 @@ pub fn refusal(word: &[u8]) -> Option<&'static str> {
             "blocks have no addresses here; use `br` or `switch` in place of a computed goto or `asm goto`"
         }
         b"ifunc" => "GPU loaders run no resolvers; call the chosen function directly",
+        b"elementwise" | b"fmaximumnum" | b"fminimumnum" => {
+            "it is new in LLVM 23; write a `cmpxchg` loop, or one atomic for each element"
+        }
         b"vscale" => "GPUs have no scalable vectors; use a fixed length",
         b"dso_local_equivalent" | b"no_cfi" | b"ptrauth" | b"x86_mmx" | b"x86_amx" => {
             "it exists only for CPUs; pass the device side of the compilation"

@@ -1,8 +1,8 @@
 //! A token of lookahead, and the small steps that every rule is made of.
 
-use wavefold_dialects::{DataLayout, Text, text};
+use wavefold_dialects::{DataLayout, FloatKind, Text, text};
 
-use super::{Kind, Lexer, Mark, Token};
+use super::{Kind, Lexer, Mark, Token, floats};
 use crate::{
     error::{Parsed, Position, ReadError},
     limits,
@@ -187,7 +187,14 @@ impl<'a> Tokens<'a> {
                 _ => visit(&self.next)?,
             }
             self.check_depth(closers.len() as u32)?;
+            let float = (self.next.kind == Kind::Word)
+                .then(|| FloatKind::from_keyword(self.next.as_str()))
+                .flatten();
             self.copy(out);
+            if let Some(kind) = float.filter(|_| self.at_float()) {
+                out.push(' ');
+                floats::push(out, kind, self.float(kind)?);
+            }
             if closers.is_empty() {
                 return Ok(());
             }
