@@ -3,6 +3,8 @@
 mod emit;
 mod kernel;
 mod shrink;
+mod trial;
 
 pub use emit::Source;
 pub use kernel::{Kernel, Profile};
+pub use trial::{Failure, Trial};

@@ -1,28 +1,164 @@
 //! `--check`: runs each kernel before and after every pass.
 
-use pliron::{context::Context, result::Result};
-use wavefold_dialects::Module;
-use wavefold_stage::Settings;
+use std::path::{Path, PathBuf};
 
-/// The launch flags that `--check` takes.
+use pliron::{context::Context, input_err, input_error_noloc, result::Result as IrResult};
+use wavefold_dialects::{Module, Name, OpExt, Symbol, SymbolKind};
+use wavefold_sim::{Counters, Error, FaultKind, Floats, Launch, Outcome};
+use wavefold_stage::{FloatAtomics, Settings};
+use wavefold_target::Target;
+
+use crate::{
+    driver::{Diagnostic, Input},
+    run::{LaunchFlags, located},
+};
+
+/// How many times the input's instructions its lowered form may run. A loop over the lanes of a
+/// wave in place of each atomic stays well below this.
+const MOST_GROWTH: u64 = 2000;
+
+// The flags that `--check` takes.
 #[derive(clap::Args, Debug)]
-pub(crate) struct Flags {}
+#[command(mut_group("LaunchFlags", |group| group.requires("check")))]
+pub(crate) struct Flags {
+    #[command(flatten)]
+    launch: LaunchFlags,
+    /// Take the expected results from this module, such as the one that the input was lowered from
+    #[arg(long, value_name = "FILE", requires = "check")]
+    check_against: Option<PathBuf>,
+}
 
-pub(crate) struct Checker {}
+pub(crate) struct Checker {
+    kernels: Vec<Kernel>,
+    floats: Floats,
+    passes: usize,
+}
+
+struct Kernel {
+    name: String,
+    /// The error is why it cannot be checked.
+    trial: Result<Trial, String>,
+}
+
+struct Trial {
+    launch: Launch<'static>,
+    made_up: bool,
+    expected: Outcome,
+    latest: Counters,
+}
 
 impl Checker {
     /// Runs the kernels of the input.
-    pub fn new(_: &Context, _: &Module, _: &Flags, _: &Settings) -> Result<Self> {
-        pliron::input_err_noloc!("--check is not available yet")
+    pub fn new(ctx: &Context, module: &Module, flags: &Flags, settings: &Settings) -> IrResult<Self> {
+        let Some(path) = &flags.check_against else { return Self::expecting(ctx, module, &flags.launch, settings) };
+        let mut checker = Self::expecting_file(path, &flags.launch, settings).map_err(|error| input_error_noloc!("--check-against: {}", error))?;
+        checker.compare("in the input", ctx, module)?;
+        Ok(checker)
+    }
+
+    fn expecting_file(path: &Path, flags: &LaunchFlags, settings: &Settings) -> Result<Self, String> {
+        let ctx = &mut Context::new();
+        let input = Input::read(path).map_err(|error| error.message)?;
+        let module = input.module(ctx, None).map_err(|error| error.render(&input))?;
+        Self::expecting(ctx, &module, flags, settings).map_err(|error| Diagnostic::from(error).render(&input))
+    }
+
+    fn expecting(ctx: &Context, module: &Module, flags: &LaunchFlags, settings: &Settings) -> IrResult<Self> {
+        let floats = if settings.float_atomics == FloatAtomics::Exact { Floats::Exact } else { Floats::Reassociated };
+        let chip = settings.target.unwrap_or_else(Target::generic);
+        let target = chip.with_features(&settings.features).map_err(|error| input_error_noloc!(error))?;
+        let names = match &flags.kernel {
+            Some(name) => vec![name.clone()],
+            None => entry_points(module, settings),
+        };
+        let mut kernels = Vec::new();
+        for name in names {
+            let trial = match Trial::new(ctx, module, flags.launch(&name, target, settings.wave_size), flags) {
+                // A launch that was spelled out is meant to work.
+                Err(error) if flags.kernel.is_some() && (!flags.arguments.is_empty() || matches!(error, Error::Launch(_))) => {
+                    return Err(located(&error, &format!("before any pass: {error}")));
+                }
+                Err(error) => Err(error.to_string()),
+                Ok(trial) => trial.if_telling(ctx, module, floats, flags.seed.is_some()),
+            };
+            kernels.push(Kernel { name, trial });
+        }
+        Ok(Self { kernels, floats, passes: 0 })
     }
 
     /// Runs them again, and fails at the first difference.
-    pub fn after(&mut self, _pass: &str, _: &Context, _: &Module) -> Result<()> {
+    pub fn after(&mut self, pass: &str, ctx: &Context, module: &Module) -> IrResult<()> {
+        self.passes += 1;
+        self.compare(&format!("after `{pass}`"), ctx, module)
+    }
+
+    fn compare(&mut self, when: &str, ctx: &Context, module: &Module) -> IrResult<()> {
+        for Kernel { name, trial: state } in &mut self.kernels {
+            let Ok(trial) = state else { continue };
+            match trial.launch.run(ctx, module) {
+                Ok(outcome) => {
+                    if let Some(difference) = trial.expected.difference(&outcome, self.floats) {
+                        let kernel = module.find(&Name::Text(name.as_str().into())).and_then(|id| module.loaded(id));
+                        let location = kernel.unwrap_or(module.operation()).location(ctx);
+                        return input_err!(location, "check: @{} differs {}: {}", name, when, difference);
+                    }
+                    trial.latest = outcome.counters();
+                }
+                Err(Error::Fault(fault)) if matches!(fault.kind, FaultKind::Unsupported(_)) => *state = Err(format!("{when}: {fault}")),
+                Err(error) => return Err(located(&error, &format!("check: @{name} fails {when}: {error}"))),
+            }
+        }
         Ok(())
     }
 
     /// What was checked, and what could not be.
     pub fn summary(self) -> String {
-        String::new()
+        let line = |Kernel { name, trial }: &Kernel| match trial {
+            Ok(Trial { made_up, expected, latest, .. }) => {
+                let (inputs, first) = (if *made_up { "made-up" } else { "given" }, expected.counters());
+                let atomics = format!("atomic_lane_ops {} -> {}", first.atomic_lane_ops, latest.atomic_lane_ops);
+                format!("check: @{name} agrees on {inputs} inputs; {atomics}, instructions {} -> {}\n", first.instructions, latest.instructions)
+            }
+            Err(reason) => format!("check: @{name} is not checked: {reason}\n"),
+        };
+        let agreeing = self.kernels.iter().filter(|kernel| kernel.trial.is_ok()).count();
+        let total = format!("check: {agreeing} of {} kernels checked through {} passes\n", self.kernels.len(), self.passes);
+        self.kernels.iter().map(line).chain([total]).collect()
+    }
+}
+
+/// The kernels; in a module that has none, the functions that others can call.
+fn entry_points(module: &Module, settings: &Settings) -> Vec<String> {
+    let named = |wanted: &dyn Fn(&Symbol) -> bool| -> Vec<String> {
+        let symbols = module.symbols().map(|(_, symbol)| symbol);
+        let bodies = symbols.filter(|symbol| symbol.kind == SymbolKind::Function && symbol.is_definition);
+        bodies.filter(|symbol| wanted(symbol)).map(|symbol| symbol.name.plain()).collect()
+    };
+    let kernels = named(&|symbol| settings.convention(symbol).is_entry());
+    if kernels.is_empty() { named(&|symbol| !symbol.is_local) } else { kernels }
+}
+
+impl Trial {
+    fn new(ctx: &Context, module: &Module, launch: Launch<'static>, flags: &LaunchFlags) -> Result<Self, Error> {
+        let mut launch = launch.allow_undefined_results().make_up_inputs(ctx, module)?;
+        let expected = launch.run(ctx, module)?;
+        let latest = expected.counters();
+        launch = launch.step_limit(latest.instructions.saturating_mul(MOST_GROWTH));
+        launch = flags.seed.into_iter().fold(launch, Launch::seed);
+        Ok(Self { launch, made_up: flags.arguments.is_empty(), expected, latest })
+    }
+
+    /// The trial, unless it could not tell a right rewrite from a wrong one.
+    fn if_telling(self, ctx: &Context, module: &Module, floats: Floats, seeded: bool) -> Result<Self, String> {
+        if !self.expected.wrote_results() {
+            return Err("it writes no buffer or variable and returns nothing, so there is nothing to compare".into());
+        }
+        if seeded {
+            let mixed = self.launch.run(ctx, module).map_err(|error| format!("under this seed: {error}"))?;
+            if let Some(difference) = self.expected.difference(&mixed, floats) {
+                return Err(format!("its results depend on the order of lanes and waves: {difference}"));
+            }
+        }
+        Ok(self)
     }
 }
