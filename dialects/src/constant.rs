@@ -48,6 +48,19 @@ pub enum Constant {
     Symbol(Identifier),
 }
 
+/// pliron prints every NaN alike, so only the plain quiet one fits its attributes.
+fn is_odd_nan(kind: TypeKind, bits: u128) -> bool {
+    let (infinity, quiet): (u128, u128) = match kind {
+        TypeKind::Float(FloatKind::Half) => (0x7c00, 0x7e00),
+        TypeKind::Float(FloatKind::BFloat) => (0x7f80, 0x7fc0),
+        TypeKind::Float(FloatKind::Float) => (0x7f80_0000, 0x7fc0_0000),
+        TypeKind::Float(FloatKind::Double) => (0x7ff << 52, 0xfff << 51),
+        _ => return false,
+    };
+    let magnitude = bits & (quiet.next_power_of_two() - 1);
+    magnitude > infinity && bits != quiet
+}
+
 impl Constant {
     /// An integer of this width, cut off or sign-extended.
     pub fn int(bits: u32, value: i128) -> Self {
@@ -124,6 +137,9 @@ impl Constant {
                 Box::new(IntegerAttr::new(TypedHandle::from_handle(ty, ctx).expect(MISFIT), value))
             }
             Self::Float(bits) => match ty.kind(ctx) {
+                kind if is_odd_nan(kind, bits) => {
+                    Box::new(WideFloatAttr { ty, high: 0, low: bits as u64 })
+                }
                 TypeKind::Float(FloatKind::Half) => Box::new(FPHalfAttr(Float::from_bits(bits))),
                 TypeKind::Float(FloatKind::BFloat) => {
                     Box::new(FPBFloatAttr(Float::from_bits(bits)))

@@ -99,7 +99,7 @@ impl FloatTypeInterface for WideFloatType {
     }
 }
 
-/// The bits of a [`WideFloatType`].
+/// The bits of a [`WideFloatType`], or of a NaN with a sign or a payload.
 #[pliron_attr(
     name = "llx.wide_float",
     format = "`<` $high ` ` $low ` : ` $ty `>`",

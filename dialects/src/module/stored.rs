@@ -20,9 +20,13 @@ use pliron_llvm::{
 
 use super::{Header, Module, ModuleInfo, Name, Symbol, SymbolKind, info::UNNAMED};
 use crate::{
-    Attachments, BlockExt, Constant, Convention, FloatKind, Function, Global, Md, OpExt, OpPtr,
-    Opcode, SymbolText, Text, TypeExt, TypeKind, function::symbol_identifier,
-    op_ext::{ATTR_KEY_METADATA, ATTR_KEY_NAME}, Flags, flags::ATTR_KEY_FLAGS, edges::ATTR_KEY_PHIS, ty,
+    Attachments, BlockExt, Constant, Convention, Flags, FloatKind, Function, Global, Md, OpExt,
+    OpPtr, Opcode, SymbolText, Text, TypeExt, TypeKind,
+    edges::ATTR_KEY_PHIS,
+    flags::ATTR_KEY_FLAGS,
+    function::symbol_identifier,
+    op_ext::{ATTR_KEY_METADATA, ATTR_KEY_NAME},
+    ty,
 };
 
 dict_key!(ATTR_KEY_MODULE, "wavefold_module");
