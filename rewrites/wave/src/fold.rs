@@ -12,7 +12,6 @@ use wavefold_dialects::{
     prelude::*,
 };
 use wavefold_rewrite::{Builder, Match, Miss, Pattern, Root, require};
-use wavefold_stage::Facts;
 use wavefold_target::Target;
 
 pub(crate) use self::ballots::{CountFlags, FoldUniform};
@@ -111,37 +110,39 @@ pub(crate) enum Method {
 }
 
 /// A fold of values that differ by lane  =>  a tree of DPP moves, or a loop over the lanes.
-pub(crate) struct FoldLanes<'a> {
-    pub facts: &'a Facts,
+pub(crate) struct FoldLanes {
+    pub target: Target,
+    /// The most lanes that are ever active.
+    pub lanes: u32,
     pub strategy: Strategy,
 }
 
-impl FoldLanes<'_> {
+impl FoldLanes {
     /// Compares the instructions that each method executes when every lane is active.
     fn cheaper(&self, ctx: &Context, ty: TypeHandle, extent: Extent) -> Method {
         const MODE_SWITCHES: u32 = 4;
         const LOOP_CONTROL: u32 = 5;
-        let (wave, words) = (self.facts.target.wave_size(), word_count(ctx, ty));
+        let (wave, words) = (self.target.wave_size(), word_count(ctx, ty));
         let span = if let Extent::Cluster(lanes) = extent { lanes } else { wave };
         // A step of the tree copies the identity, moves and combines; one of the loop reads, writes and combines.
         let step = 3 * words;
         let tree = MODE_SWITCHES + span.ilog2() * step;
-        let iterative = wave.min(self.facts.max_group_size) * (LOOP_CONTROL + step);
+        let iterative = self.lanes * (LOOP_CONTROL + step);
         // For a 32-bit integer, a step of the tree is a single instruction.
         let is_fused = matches!(ty.kind(ctx), TypeKind::Int(..=32));
         if is_fused || tree <= iterative { Method::Tree } else { Method::Loop }
     }
 }
 
-impl Pattern for FoldLanes<'_> {
+impl Pattern for FoldLanes {
     const NAME: &'static str = "fold-lanes";
     type Root = Fold;
     type Plan = (Demand, Method);
 
     fn check(&self, ctx: &Context, fold: Fold) -> Match<Self::Plan> {
-        let demand = fold.demand(ctx, self.facts.target)?;
+        let demand = fold.demand(ctx, self.target)?;
         let method = match self.strategy {
-            _ if !tree::is_possible(self.facts.target, demand.extent) => Method::Loop,
+            _ if !tree::is_possible(self.target, demand.extent) => Method::Loop,
             Strategy::Iterative => Method::Loop,
             Strategy::Dpp => Method::Tree,
             Strategy::Auto => self.cheaper(ctx, fold.0.result_type(ctx), demand.extent),
@@ -150,8 +151,8 @@ impl Pattern for FoldLanes<'_> {
     }
 
     fn explain(&self, _: &Context, _: Fold, &(demand, _): &Self::Plan) -> Option<Miss> {
-        let is_forced = self.strategy != Strategy::Iterative
-            && !tree::is_possible(self.facts.target, demand.extent);
+        let is_forced =
+            self.strategy != Strategy::Iterative && !tree::is_possible(self.target, demand.extent);
         is_forced.then(|| {
             Miss::new("lanes are combined in a loop, since DPP differs by chip")
                 .with_help("name the chip")
@@ -166,8 +167,8 @@ impl Pattern for FoldLanes<'_> {
         let padding = Padding::of(b.ctx, value, demand.combiner);
         let padded = padding.add(b, value);
         let folded = match method {
-            Method::Tree => tree::fold(b, self.facts.target, demand, padded),
-            Method::Loop => iterative::fold(b, self.facts.target, demand, padded),
+            Method::Tree => tree::fold(b, self.target, demand, padded),
+            Method::Loop => iterative::fold(b, self.target, demand, padded),
         };
         let folded = folded.map(|result| padding.remove(b, result));
         fold.replace(b, folded);

@@ -11,8 +11,9 @@ use wavefold_dialects::{
 };
 use wavefold_rewrite::PatternSet;
 use wavefold_stage::Facts;
-use wavefold_target::AddressSpace;
+use wavefold_target::{AddressSpace, Target};
 
+pub(crate) use self::lower::ToIntrinsic;
 use crate::words;
 
 /// Patterns that turn calls of AMDGPU intrinsics into `gpu` and `amdgpu` ops.
@@ -27,7 +28,7 @@ pub fn raise_intrinsics(facts: &Facts) -> PatternSet<'_> {
 ///
 /// The other wave operations need [`lower_wave`](crate::lower_wave) first.
 pub fn to_intrinsics(facts: &Facts) -> PatternSet<'_> {
-    PatternSet::new().with(lower::ToIntrinsic(facts))
+    PatternSet::new().with(ToIntrinsic(facts.target))
 }
 
 const PREFIX: &str = "llvm.amdgcn.";
@@ -110,9 +111,9 @@ const FORMS: &[Form] = {
 };
 
 /// Whether `llc` compiles the intrinsic of such an op with a result of this type.
-fn needs_no_lowering(ctx: &Context, facts: &Facts, opcode: Opcode, ty: TypeHandle) -> bool {
+fn needs_no_lowering(ctx: &Context, target: Target, opcode: Opcode, ty: TypeHandle) -> bool {
     match opcode {
-        Opcode::Ballot => ty.bits(ctx) >= Some(facts.target.wave_size().into()),
+        Opcode::Ballot => ty.bits(ctx) >= Some(target.wave_size().into()),
         _ => !words::MOVES.contains(opcode) || words::is_native(ctx, ty),
     }
 }

@@ -2,9 +2,14 @@
 
 use pliron::result::Result;
 use wavefold_analysis::Uniformity;
-use wavefold_dialects::{Cfg, OpcodeSet, prelude::*};
+use wavefold_dialects::{
+    Cfg, OpcodeSet,
+    gpu::{Barrier, Id},
+    prelude::*,
+};
 use wavefold_rewrite::{PatternSet, Remarks, apply_once};
 use wavefold_stage::{Facts, FunctionScope, OptionInfo, Options, Pass, PassInfo};
+use wavefold_target::Target;
 
 use crate::{
     fold::{CountFlags, FoldLanes, FoldUniform},
@@ -29,31 +34,54 @@ pub enum Strategy {
     Iterative,
 }
 
-/// The ops that become several others, some of them portable still.
-fn expansions<'a>(
-    facts: &'a Facts,
+/// What the patterns know of the code that they lower.
+#[derive(Clone, Copy)]
+pub(crate) struct Lowering<'a> {
+    target: Target,
     strategy: Strategy,
+    /// The most lanes that are ever active.
+    lanes: u32,
     uniformity: Option<&'a Uniformity>,
-) -> PatternSet<'a> {
-    let target = facts.target;
-    PatternSet::new()
-        .with(FoldUniform { target, uniformity })
-        .with(CountFlags(target))
-        .with(FoldLanes { facts, strategy })
-        .with(LowerShuffle { target, uniformity })
-        .with(LowerElect(target))
-        .with(LowerVote(target))
-        .with(LowerLaneCount(target))
-        .with(WidenBallot(target))
-        .with(LowerFencedBarrier)
 }
 
-/// The ops that expansions are made of.
-fn primitives(facts: &Facts) -> PatternSet<'static> {
-    PatternSet::new()
-        .with(LowerLaneRank(facts.target))
-        .with(LowerLaneId(facts.target))
-        .with(SplitMove)
+impl<'a> Lowering<'a> {
+    pub fn new(target: Target, strategy: Strategy) -> Self {
+        Self { target, strategy, lanes: target.wave_size(), uniformity: None }
+    }
+
+    fn of(facts: &Facts, strategy: Strategy) -> Self {
+        let lanes = facts.target.wave_size().min(facts.max_group_size);
+        Self { lanes, ..Self::new(facts.target, strategy) }
+    }
+
+    /// The ops that become several others, some of them portable still.
+    fn expansions(self) -> PatternSet<'a> {
+        let Self { target, strategy, lanes, uniformity } = self;
+        PatternSet::new()
+            .with(FoldUniform { target, uniformity })
+            .with(CountFlags(target))
+            .with(FoldLanes { target, lanes, strategy })
+            .with(LowerShuffle { target, uniformity })
+            .with(LowerElect(target))
+            .with(LowerVote(target))
+            .with(LowerLaneCount(target))
+            .with(WidenBallot(target))
+            .with(LowerFencedBarrier)
+    }
+
+    /// The ops that expansions are made of.
+    fn primitives(self) -> PatternSet<'a> {
+        PatternSet::new()
+            .with(LowerLaneRank(self.target))
+            .with(LowerLaneId(self.target))
+            .with(SplitMove)
+    }
+
+    /// Only the first sweep asks for uniformity, so it sees the IR that was analysed.
+    pub fn apply(self, ctx: &mut Context, root: OpPtr, remarks: &mut Remarks) -> bool {
+        let sweeps = [self.expansions(), sharing(), self.primitives(), sharing()];
+        sweeps.iter().fold(false, |changed, sweep| apply_once(ctx, root, sweep, remarks) | changed)
+    }
 }
 
 fn sharing() -> PatternSet<'static> {
@@ -64,12 +92,12 @@ fn sharing() -> PatternSet<'static> {
 ///
 /// They use no analysis, so only a constant counts as uniform.
 pub fn wave_patterns(facts: &Facts, strategy: Strategy) -> PatternSet<'_> {
-    expansions(facts, strategy, None).and(sharing()).and(primitives(facts))
+    let lowering = Lowering::of(facts, strategy);
+    lowering.expansions().and(sharing()).and(lowering.primitives())
 }
 
 /// Whether an op may need more than its own intrinsic.
 fn may_need_work(ctx: &Context, op: OpPtr, opcode: Opcode) -> bool {
-    use wavefold_dialects::gpu::{Barrier, Id};
     match opcode {
         Opcode::Id => op.props::<Id>(ctx) == Id::Lane,
         Opcode::Barrier => !matches!(op.props(ctx), Barrier::Wave | Barrier::Workgroup),
@@ -105,11 +133,8 @@ pub fn lower_wave(
     let uniformity = present
         .intersects(ASK_UNIFORMITY)
         .then(|| Uniformity::new(ctx, function, &Cfg::new(ctx, function), facts));
-    let sweeps =
-        [expansions(facts, strategy, uniformity.as_ref()), sharing(), primitives(facts), sharing()];
-    sweeps
-        .iter()
-        .fold(false, |changed, patterns| apply_once(ctx, function.0, patterns, remarks) | changed)
+    let lowering = Lowering { uniformity: uniformity.as_ref(), ..Lowering::of(facts, strategy) };
+    lowering.apply(ctx, function.0, remarks)
 }
 
 struct LowerWave(Strategy);

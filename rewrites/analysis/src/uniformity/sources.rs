@@ -127,7 +127,6 @@ impl<'a> Sources<'a> {
             below.is_some_and(|below| below.is_multiple_of(self.facts.target.wave_size()))
         };
         uniform_if(match id {
-            Id::WorkItemX => is_flat(0),
             Id::WorkItemY => is_flat(1) || fills_waves(1),
             Id::WorkItemZ => is_flat(2) || fills_waves(2),
             Id::WorkgroupX | Id::WorkgroupY | Id::WorkgroupZ | Id::WaveSize => true,

@@ -8,7 +8,7 @@ use wavefold_dialects::{
     prelude::*,
 };
 use wavefold_rewrite::{AnyOp, Builder, Match, Miss, Pattern, require};
-use wavefold_stage::Facts;
+use wavefold_target::Target;
 
 use super::{FORMS, PREFIX, Slot, Variant, is_own, needs_no_lowering, supersede};
 
@@ -18,9 +18,9 @@ const WAVE_OPS: OpcodeSet = {
 };
 
 /// `gpu.ballot(%c)`  =>  `call @llvm.amdgcn.ballot.i64(%c)`, and so for each form.
-pub(super) struct ToIntrinsic<'a>(pub &'a Facts);
+pub(crate) struct ToIntrinsic(pub Target);
 
-impl Pattern for ToIntrinsic<'_> {
+impl Pattern for ToIntrinsic {
     const NAME: &'static str = "to-intrinsic";
     type Root = AnyOp;
     /// The intrinsic's full name.

@@ -88,7 +88,8 @@ impl RaiseIntrinsic<'_> {
             .find(|form| is_named(form.stem))
             .filter(|form| has_signature(ctx, op, form))?;
         // A call that `lower-wave` would change stays as its author wrote it.
-        if !self.0.spirv && !needs_no_lowering(ctx, self.0, form.opcode, op.result_type(ctx)) {
+        if !self.0.spirv && !needs_no_lowering(ctx, self.0.target, form.opcode, op.result_type(ctx))
+        {
             return None;
         }
         let immediate = |index| op.operand(ctx, index).as_uint(ctx).map(|value| value as u32);
