@@ -1,7 +1,7 @@
 ; `llc` trusts "amdgpu-no-lds-kernel-id", so it goes from every function and call on the way to a
 ; look-up, and from nowhere else.
 ;
-; RUN: wavefold-opt %s --mcpu gfx90a --passes 'pack-lds{strategy=table}' | opt -S | FileCheck %s
+; RUN: wavefold-opt %s --passes 'pack-lds{strategy=table}' | opt -S | FileCheck %s
 
 target triple = "amdgcn-amd-amdhsa"
 

@@ -6,7 +6,7 @@ use pliron::{
 };
 use rustc_hash::FxHashSet;
 use wavefold_dialects::{Global, Initializer, Module, Name, Symbol, SymbolId, prelude::*};
-use wavefold_rewrite::{Builder, nested_ops};
+use wavefold_rewrite::Builder;
 
 use crate::constants::assemble;
 
@@ -38,11 +38,14 @@ pub(crate) fn remove(ctx: &mut Context, module: &mut Module, ids: &[SymbolId]) -
 }
 
 fn entries_in_order(ctx: &Context, module: &Module, list: Global) -> Vec<SymbolId> {
-    let ops = nested_ops(ctx, list.0).into_iter();
-    let mut constants: Vec<_> =
-        ops.filter_map(|op| Constant::of_op(ctx, op, op.opcode(ctx))).collect();
-    if let Initializer::Constant(constant) = list.initializer(ctx) {
-        constants.push(constant);
+    let (mut constants, mut work) = match list.initializer(ctx) {
+        Initializer::None => Default::default(),
+        Initializer::Constant(constant) => (vec![constant], Vec::new()),
+        Initializer::Computed(value) => (Vec::new(), vec![value]),
+    };
+    while let Some(value) = work.pop() {
+        constants.extend(Constant::of(ctx, value));
+        work.extend(value.defining_op().into_iter().flat_map(|op| op.operands(ctx)).rev());
     }
     let mut entries = Vec::new();
     for constant in constants {

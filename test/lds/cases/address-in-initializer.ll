@@ -8,7 +8,7 @@
 ; RUN:   | tr -d ' \n' | FileCheck %s --check-prefix=RESULT
 ; CHECK-LABEL: {{^}}run:
 ; CHECK: LDSByteSize: 4 bytes
-; RESULT: "args":[[17]
+; RESULT{LITERAL}: "args":[[17]
 ; CHECK: {{^}}where:
 ; CHECK-NEXT: .long 0
 

@@ -7,7 +7,7 @@
 ; RUN:   | tr -d ' \n' | FileCheck %s --check-prefix=RESULT
 ; CHECK-LABEL: {{^}}run:
 ; CHECK: LDSByteSize: 8 bytes
-; RESULT: "args":[[7]
+; RESULT{LITERAL}: "args":[[7]
 
 target triple = "amdgcn-amd-amdpal"
 

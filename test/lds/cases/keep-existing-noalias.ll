@@ -8,7 +8,7 @@
 ; RUN: opt -S %t.ll | FileCheck %s --check-prefix=IR
 ; CHECK-LABEL: {{^}}run:
 ; CHECK: LDSByteSize: 8 bytes
-; RESULT: "args":[[4]
+; RESULT{LITERAL}: "args":[[4]
 ; IR: store i32 4, {{.*}} !alias.scope [[NORTH:![0-9]+]], !noalias [[NOT_NORTH:![0-9]+]]
 ; IR: store i32 6, {{.*}} !noalias [[NOT_SOUTH:![0-9]+]]
 ; IR: load i32, {{.*}} !alias.scope [[NORTH]], !noalias [[NOT_NORTH]]

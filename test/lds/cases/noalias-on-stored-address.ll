@@ -1,4 +1,7 @@
-; The address of @item is the VALUE of a store whose ;
+; The address of @item is the VALUE of a store whose target is @slot_a or @slot_b.
+; That store writes a slot, not @item, so it must not get the alias scope of @item.
+; Right outcome with pick = 1: out[0] = 1 (the slot holds the address of @item).
+;
 ; RUN: wavefold-opt %s --mcpu gfx90a --passes 'default' -o %t.ll
 ; RUN: llc -mcpu=gfx90a %t.ll -o - 2>&1 | FileCheck %s --implicit-check-not=warning
 ; RUN: wavefold-run %t.ll --mcpu gfx90a --kernel run --groups 1 --group-size 1 --arg 'i32[1]' --arg i32:1 --json \
@@ -7,13 +10,10 @@
 ; RUN: opt -S -passes=gvn %t.ll | FileCheck %s --check-prefix=GVN
 ; CHECK-LABEL: {{^}}run:
 ; CHECK: LDSByteSize: 12 bytes
-; RESULT: "args":[[1]
+; RESULT{LITERAL}: "args":[[1]
 ; IR: store {{.*}}, ptr addrspace(3) %slot{{(, align 4)?$}}
 ; GVN: %got = load
 
-target is @slot_a or @slot_b.
-; That store writes a slot, not @item, so it must not get the alias scope of @item.
-; Right outcome with pick = 1: out[0] = 1 (the slot holds the address of @item).
 target triple = "amdgcn-amd-amdhsa"
 
 @item = internal addrspace(3) global i32 poison, align 4

@@ -8,7 +8,7 @@
 ; RUN: not grep -e @kept -e @llvm.used %t.ll
 ; CHECK-LABEL: {{^}}run:
 ; CHECK: LDSByteSize: 16 bytes
-; RESULT: "args":[[3]
+; RESULT{LITERAL}: "args":[[3]
 
 target triple = "amdgcn-amd-amdhsa"
 

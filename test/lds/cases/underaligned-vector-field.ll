@@ -8,7 +8,7 @@
 ; RUN:   | tr -d ' \n' | FileCheck %s --check-prefix=RESULT
 ; CHECK-LABEL: {{^}}run:
 ; CHECK: LDSByteSize: 80 bytes
-; RESULT: "args":[[0,0]
+; RESULT{LITERAL}: "args":[[0,0]
 
 target triple = "amdgcn-amd-amdhsa"
 

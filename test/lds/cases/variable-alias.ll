@@ -7,7 +7,7 @@
 ; RUN:   | tr -d ' \n' | FileCheck %s --check-prefix=RESULT
 ; CHECK-LABEL: {{^}}run:
 ; CHECK: LDSByteSize: 4 bytes
-; RESULT: "args":[[33]
+; RESULT{LITERAL}: "args":[[33]
 
 target triple = "amdgcn-amd-amdhsa"
 

@@ -11,14 +11,14 @@ use crate::symbols::{KERNEL_ID, LDS, LDS_SIZE};
 const FEATURES: &str = "target-features";
 
 /// Says whether it changed the function.
-pub(super) fn annotate(scope: &mut FunctionScope, symbols: &Symbols) -> bool {
+pub(super) fn annotate_kernel(scope: &mut FunctionScope, symbols: &Symbols) -> bool {
     let Some(kernel) = symbols.kernels.get(&scope.function.identifier(scope.ctx)) else {
         let was_lowered =
             symbols.is_constant && scope.function.attribute(scope.ctx, LDS_SIZE).is_some();
         if was_lowered {
             forbid_promotion(scope);
         }
-        return was_lowered || cover_graphics_helper(scope, symbols);
+        return was_lowered;
     };
     state_size(scope, kernel, symbols.is_constant);
     if let Some(id) = kernel.frame.id {
@@ -82,13 +82,15 @@ fn forbid_promotion(scope: &FunctionScope) {
 }
 
 /// `llc` gives an `amdgpu_gfx` function a frame of its own, which must hold all that it names.
-fn cover_graphics_helper(scope: &FunctionScope, symbols: &Symbols) -> bool {
+pub(super) fn cover_graphics_helper(scope: &FunctionScope, symbols: &Symbols) {
     let (ctx, function) = (&*scope.ctx, scope.function);
     if !function.signature(ctx).convention.starts_with("amdgpu_gfx") {
-        return false;
+        return;
     }
     let named = function.ops(ctx).into_iter().filter(|op| op.opcode(ctx) == Opcode::AddressOf);
     let ends = named.filter_map(|op| symbols.ends.get(&op.symbol(ctx)));
-    let end = ends.filter(|&&end| end <= scope.facts.target.lds_bytes().into()).max();
-    end.inspect(|end| function.set_attribute(ctx, LDS_SIZE, &end.to_string())).is_some()
+    // A named barrier's address lies beyond all LDS, and needs no frame.
+    if let Some(end) = ends.filter(|&&end| end <= scope.facts.target.lds_bytes().into()).max() {
+        function.set_attribute(ctx, LDS_SIZE, &end.to_string());
+    }
 }

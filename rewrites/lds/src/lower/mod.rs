@@ -10,6 +10,7 @@ use wavefold_dialects::{Module, lds, prelude::*};
 use wavefold_rewrite::{Legality, Mode, PatternSet, convert};
 use wavefold_stage::{FunctionScope, ModuleScope, OptionInfo, Pass, PassInfo};
 
+use crate::symbols::LDS;
 use patterns::{
     AssembleAggregate, FoldAbsoluteAddress, FoldInConstant, LowerAddress, LowerKernelId,
     LowerLookup,
@@ -53,25 +54,37 @@ impl Pass for LowerLds {
 
     fn run(&self, scope: &mut FunctionScope) -> Result<bool> {
         let Some(symbols) = &self.symbols else { return Ok(false) };
-        let (module, identifier) = (scope.module, scope.function.identifier(scope.ctx));
-        let patterns = PatternSet::new()
-            .with(LowerAddress { symbols, module, function: &identifier })
-            .with(LowerLookup(symbols))
-            .with(LowerKernelId)
-            .with(AssembleAggregate);
-        let patterns = match self.is_constant {
-            true => patterns
-                .with(FoldAbsoluteAddress(symbols, module))
-                .with(FoldInConstant(symbols, module)),
-            false => patterns,
-        };
-        let legality = Legality::new()
-            .op::<lds::LdsAddressOp>(false)
-            .op::<lds::LdsLookupOp>(false)
-            .op::<lds::KernelIdOp>(false);
-        let root = scope.function.0;
-        let converted =
-            convert(scope.ctx, root, &patterns, &legality, Mode::Partial, scope.remarks)?;
-        Ok(functions::annotate(scope, symbols) || converted)
+        let names_lds =
+            scope.module.symbol(&scope.function.identifier(scope.ctx)).is_some_and(|it| {
+                it.references
+                    .addresses
+                    .iter()
+                    .any(|&named| scope.module[named].address_space == LDS)
+            });
+        if names_lds {
+            lower_ops(scope, symbols)?;
+            functions::cover_graphics_helper(scope, symbols);
+        }
+        Ok(functions::annotate_kernel(scope, symbols) || names_lds)
     }
+}
+
+fn lower_ops(scope: &mut FunctionScope, symbols: &Symbols) -> Result<bool> {
+    let (module, identifier) = (scope.module, scope.function.identifier(scope.ctx));
+    let patterns = PatternSet::new()
+        .with(LowerAddress { symbols, module, function: &identifier })
+        .with(LowerLookup(symbols))
+        .with(LowerKernelId)
+        .with(AssembleAggregate);
+    let patterns = match symbols.is_constant {
+        true => patterns
+            .with(FoldAbsoluteAddress(symbols, module))
+            .with(FoldInConstant(symbols, module)),
+        false => patterns,
+    };
+    let legality = Legality::new()
+        .op::<lds::LdsAddressOp>(false)
+        .op::<lds::LdsLookupOp>(false)
+        .op::<lds::KernelIdOp>(false);
+    convert(scope.ctx, scope.function.0, &patterns, &legality, Mode::Partial, scope.remarks)
 }

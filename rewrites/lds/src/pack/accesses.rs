@@ -21,10 +21,7 @@ pub(super) fn refine(
                 (Opcode::AddrSpaceCast, 0) => work.push((user.result(ctx), align)),
                 (Opcode::Gep, 0) => work.push((user.result(ctx), after(ctx, module, user, align))),
                 (Opcode::Load, 0) | (Opcode::Store, 1) => {
-                    // An access with no stated alignment has its type's, which may be higher.
-                    if user.alignment(ctx).is_some_and(|stated| u64::from(stated) < align) {
-                        user.set_alignment(ctx, align as u32);
-                    }
+                    raise_alignment(ctx, module, user, align);
                     add_scopes(ctx, module, user, scopes);
                 }
                 _ if Atomic::of(ctx, user).is_some_and(|it| it.pointer_index() == position) => {
@@ -45,6 +42,16 @@ fn after(ctx: &Context, module: &ModuleInfo, gep: OpPtr, align: u64) -> u64 {
     let Some(offset) = Gep(gep).offset(ctx, &module.layout) else { return 1 };
     let strides = offset.scaled.iter().map(|&(_, stride)| stride);
     strides.chain([offset.constant as u64]).fold(align, alignment_after)
+}
+
+fn raise_alignment(ctx: &Context, module: &ModuleInfo, access: OpPtr, align: u64) {
+    let of_type = || {
+        let value = access.value(ctx).unwrap_or_else(|| access.operand(ctx, 0));
+        Some(module.layout.of(ctx, value.get_type(ctx))?.align)
+    };
+    if access.alignment(ctx).map(u64::from).or_else(of_type).is_some_and(|known| known < align) {
+        access.set_alignment(ctx, align as u32);
+    }
 }
 
 /// Ours have a domain of their own, so the scopes that are there already keep their meaning.
