@@ -151,8 +151,8 @@ impl Parser<'_> {
 
     /// Runs a rule one level deeper.
     fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.check_depth(self.depth + 1)?;
         self.depth += 1;
-        self.check_depth(self.depth)?;
         let result = rule(self);
         self.depth -= 1;
         result
