@@ -58,7 +58,11 @@ fn main() -> io::Result<ExitCode> {
     match Command::parse() {
         Command::Write { directory, seeds, portable, order_independent } => {
             for seed in seeds.all() {
-                let source = Kernel::generate(seed, Profile { portable, order_independent, rounded_sums: false }).source();
+                let source = Kernel::generate(
+                    seed,
+                    Profile { portable, order_independent, rounded_sums: false },
+                )
+                .source();
                 save(&directory, seed, &format!("; LAUNCH: {}\n{}", source.flags(), source.text))?;
             }
             Ok(ExitCode::SUCCESS)
@@ -83,7 +87,10 @@ fn check(seeds: &Seeds, directory: &Path) -> io::Result<ExitCode> {
         *count += 1;
         let mut line = format!("seed {seed}: {}: {}", failure.stage, failure.cause);
         if *count <= SHRUNK_PER_STAGE {
-            line += &format!(" (shrunk to {})", save(directory, seed, &lit_test(&trial.shrink(&failure), failure))?.display());
+            line += &format!(
+                " (shrunk to {})",
+                save(directory, seed, &lit_test(&trial.shrink(&failure), failure))?.display()
+            );
         }
         progress.suspend(|| println!("{line}"));
     }
@@ -96,8 +103,17 @@ fn check(seeds: &Seeds, directory: &Path) -> io::Result<ExitCode> {
 }
 
 fn lit_test(trial: &Trial, original: Failure) -> String {
-    let (source, Failure { stage, cause }) = (trial.kernel.source(), trial.run().err().unwrap_or(original));
-    let launch = source.flags().split(' ').map(|word| if word.contains('[') { format!("'{word}'") } else { word.into() }).collect::<Vec<_>>();
-    let command = format!("wavefold-opt %s --disable-output --verify-each --check {} {}", trial.flags(), launch.join(" "));
+    let (source, Failure { stage, cause }) =
+        (trial.kernel.source(), trial.run().err().unwrap_or(original));
+    let launch = source
+        .flags()
+        .split(' ')
+        .map(|word| if word.contains('[') { format!("'{word}'") } else { word.into() })
+        .collect::<Vec<_>>();
+    let command = format!(
+        "wavefold-opt %s --disable-output --verify-each --check {} {}",
+        trial.flags(),
+        launch.join(" ")
+    );
     format!("; {stage}: {}\n; RUN: {command}\n{}", cause.replace('\n', " "), source.text)
 }

@@ -83,7 +83,10 @@ impl Trial {
         let order_independent = random.u8(..5) == 0;
         let rounded_sums = !order_independent && random.u8(..6) == 0;
         Self {
-            kernel: Kernel::generate(seed, Profile { portable: false, order_independent, rounded_sums }),
+            kernel: Kernel::generate(
+                seed,
+                Profile { portable: false, order_independent, rounded_sums },
+            ),
             chip: CHIPS[random.usize(..CHIPS.len())],
             passes: PIPELINES[random.usize(..PIPELINES.len())],
             lds_strategy: LDS_STRATEGIES[random.usize(..LDS_STRATEGIES.len())],
@@ -96,7 +99,9 @@ impl Trial {
     /// The flags that make `wavefold-opt --check` do the same.
     pub fn flags(&self) -> String {
         let Self { chip: (chip, lanes), passes, lds_strategy, .. } = self;
-        let mut flags = format!("--mcpu {chip} --wave-size {lanes} --passes '{passes}' --amdgpu-lower-module-lds-strategy={lds_strategy}");
+        let mut flags = format!(
+            "--mcpu {chip} --wave-size {lanes} --passes '{passes}' --amdgpu-lower-module-lds-strategy={lds_strategy}"
+        );
         flags.extend(self.group_by_address.then_some(" --group-by-address"));
         flags.extend(self.hide_from_llc.then_some(" --hide-from-llc"));
         flags.extend(self.kernel.profile.rounded_sums.then_some(" --float-atomics exact"));
@@ -112,7 +117,10 @@ impl Trial {
     pub fn run(&self) -> Result<(), Failure> {
         let attempt = |each_pass| {
             catch_unwind(AssertUnwindSafe(|| self.attempt(each_pass))).unwrap_or_else(|panic| {
-                let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+                let message = panic
+                    .downcast_ref::<String>()
+                    .map(String::as_str)
+                    .or(panic.downcast_ref::<&str>().copied());
                 Err(failure("a panic", message.unwrap_or_default()))
             })
         };
@@ -124,19 +132,24 @@ impl Trial {
     #[must_use]
     pub fn shrink(&self, failure: &Failure) -> Self {
         let with = |kernel| Self { kernel, ..self.clone() };
-        with(self.kernel.clone().shrink(|kernel| with(kernel.clone()).run().is_err_and(|other| other.stage == failure.stage)))
+        with(self.kernel.clone().shrink(|kernel| {
+            with(kernel.clone()).run().is_err_and(|other| other.stage == failure.stage)
+        }))
     }
 
     fn attempt(&self, each_pass: bool) -> Result<(), Failure> {
         let (source, settings) = (self.kernel.source(), self.settings());
         let ctx = &mut Context::new();
         let mut module = read(ctx, source.text.clone())?;
-        let mut launch = launch(&source).target(settings.target.expect("it was set")).wave_size(self.chip.1);
+        let mut launch =
+            launch(&source).target(settings.target.expect("it was set")).wave_size(self.chip.1);
         let expected = run_checking_uniformity(ctx, &module, &launch, &settings)?;
         launch = self.schedule.into_iter().fold(launch, Launch::seed);
         let compare = |stage: &str, ctx: &Context, module: &Module| {
             let outcome = launch.run(ctx, module).map_err(|error| failure(stage, error))?;
-            expected.difference(&outcome, Floats::Exact).map_or(Ok(()), |difference| Err(failure(stage, difference)))
+            expected
+                .difference(&outcome, Floats::Exact)
+                .map_or(Ok(()), |difference| Err(failure(stage, difference)))
         };
         if each_pass {
             compare("the input", ctx, &module)?;
@@ -144,18 +157,26 @@ impl Trial {
 
         let mut found = Ok(());
         let mut last = "nothing";
-        let lowered = Execution::new(&self.pipeline(), &settings).run_whole(ctx, &mut module, &mut Log::default(), &mut |pass, ctx, module| {
-            last = pass;
-            if each_pass && found.is_ok() {
-                found = verify_module(ctx, module).map_err(|error| failure(pass, error.err)).and_then(|()| compare(pass, ctx, module));
-            }
-            Ok(())
-        });
+        let lowered = Execution::new(&self.pipeline(), &settings).run_whole(
+            ctx,
+            &mut module,
+            &mut Log::default(),
+            &mut |pass, ctx, module| {
+                last = pass;
+                if each_pass && found.is_ok() {
+                    found = verify_module(ctx, module)
+                        .map_err(|error| failure(pass, error.err))
+                        .and_then(|()| compare(pass, ctx, module));
+                }
+                Ok(())
+            },
+        );
         found?;
         lowered.map_err(|error| failure(&format!("the pass after {last}"), error.err))?;
 
         // What users get is the text, and reading it back verifies it.
-        let text = wavefold_ll::write_module(ctx, &module).map_err(|error| failure("the writer", error.err))?;
+        let text = wavefold_ll::write_module(ctx, &module)
+            .map_err(|error| failure("the writer", error.err))?;
         let ctx = &mut Context::new();
         let module = read(ctx, text)?;
         compare("the written text", ctx, &module)
@@ -176,34 +197,55 @@ impl Trial {
     fn pipeline(&self) -> Pipeline {
         let mut flags = OptFlags::default();
         flags.lds_strategy = self.lds_strategy.into();
-        let pipeline = Pipeline::parse_with(self.passes, PassTable::default(), &flags).expect("the pipeline is valid");
+        let pipeline = Pipeline::parse_with(self.passes, PassTable::default(), &flags)
+            .expect("the pipeline is valid");
         pipeline.completed(Exit::Llvm, false)
     }
 }
 
 fn read(ctx: &mut Context, text: String) -> Result<Module, Failure> {
-    let source = wavefold_ll::Source::new("random.ll", text, None).map_err(|error| failure("the reader", error))?;
+    let source = wavefold_ll::Source::new("random.ll", text, None)
+        .map_err(|error| failure("the reader", error))?;
     source.read_module(ctx).map_err(|error| failure("the reader", error.err))
 }
 
 fn launch(source: &Source) -> Launch<'static> {
-    let launch = Launch::new(Source::KERNEL).groups([source.groups, 1, 1]).group_size(source.group_size).dynamic_lds(source.dynamic_lds);
-    source.arguments.iter().map(|spec| spec.parse::<Argument>().expect("the generator's arguments parse")).fold(launch, Launch::arg)
+    let launch = Launch::new(Source::KERNEL)
+        .groups([source.groups, 1, 1])
+        .group_size(source.group_size)
+        .dynamic_lds(source.dynamic_lds);
+    source
+        .arguments
+        .iter()
+        .map(|spec| spec.parse::<Argument>().expect("the generator's arguments parse"))
+        .fold(launch, Launch::arg)
 }
 
-fn run_checking_uniformity(ctx: &Context, module: &Module, launch: &Launch, settings: &Settings) -> Result<Outcome, Failure> {
+fn run_checking_uniformity(
+    ctx: &Context,
+    module: &Module,
+    launch: &Launch,
+    settings: &Settings,
+) -> Result<Outcome, Failure> {
     let mut uniform = FxHashSet::default();
     for function in module.definitions(ctx) {
-        let facts = Facts::of(ctx, function, module, settings).map_err(|error| failure("the input", error.err))?;
+        let facts = Facts::of(ctx, function, module, settings)
+            .map_err(|error| failure("the input", error.err))?;
         let analysis = Uniformity::new(ctx, function, &Cfg::new(ctx, function), &facts);
         for op in function.ops(ctx) {
             let operands = op.operands(ctx).into_iter().enumerate();
-            uniform.extend(operands.filter(|&(_, value)| analysis.is_uniform_at(ctx, value, op)).map(|(index, _)| (op, index)));
+            uniform.extend(
+                operands
+                    .filter(|&(_, value)| analysis.is_uniform_at(ctx, value, op))
+                    .map(|(index, _)| (op, index)),
+            );
         }
     }
     let is_uniform = |op, index| uniform.contains(&(op, index));
     launch.clone().expect_uniform(&is_uniform).run(ctx, module).map_err(|error| match &error {
-        wavefold_sim::Error::Fault(fault) if matches!(fault.kind, wavefold_sim::FaultKind::NotUniform(_)) => {
+        wavefold_sim::Error::Fault(fault)
+            if matches!(fault.kind, wavefold_sim::FaultKind::NotUniform(_)) =>
+        {
             failure("the uniformity analysis", format!("{error}, at {:?}", fault.location))
         }
         _ => failure("the input", error),

@@ -27,6 +27,8 @@ use crate::program::{Program, Site};
 
 /// The most workgroups that run at once. More start only while all the others spin.
 const MAX_RESIDENT: usize = 1024;
+/// After this many atomic or volatile accesses that changed nothing, a wave is taken to spin.
+const MAX_POLLS: u32 = 1024;
 /// The workgroups that take turns under a seeded schedule.
 const SEEDED_RESIDENT: usize = 4;
 
@@ -107,6 +109,8 @@ struct Wave {
     signalled: bool,
     /// Why the wave's last turn ended.
     pause: Pause,
+    /// Its atomic and volatile accesses since it last changed memory or came to a barrier.
+    polls: u32,
 }
 
 /// One wave during its turn, with all that it can reach.
@@ -118,8 +122,6 @@ struct Turn<'a> {
     lds: &'a mut Segment,
     steps: &'a mut u64,
     wave: &'a mut Wave,
-    /// Atomic and volatile accesses since the turn began or memory last changed.
-    polls: u32,
 }
 
 /// Runs every workgroup, and tells `progress` how many have ended.
@@ -194,6 +196,7 @@ impl Group {
                 private: setup.private.clone(),
                 signalled: false,
                 pause: Pause::Ready,
+                polls: 0,
             }
         });
         Self { number, lds: setup.lds.clone(), waves: waves.collect(), steps: 0 }
@@ -213,8 +216,7 @@ impl Group {
         for wave in waves {
             let (lds, steps) = (&mut self.lds, &mut self.steps);
             let group = self.number;
-            wave.pause =
-                Turn { setup, constants, device, group, lds, steps, wave, polls: 0 }.run()?;
+            wave.pause = Turn { setup, constants, device, group, lds, steps, wave }.run()?;
         }
         // As on the hardware, a barrier does not wait for waves that have ended.
         if self.waves.iter().all(|wave| wave.signalled || wave.frames.is_empty()) {
@@ -233,7 +235,7 @@ impl Group {
     /// Whether every wave that can run seems to wait for another.
     fn spins(&self) -> bool {
         let mut waves = self.waves.iter().filter(|wave| wave.can_run());
-        waves.all(|wave| matches!(wave.pause, Pause::Polling | Pause::Stuck { .. }))
+        waves.all(|wave| wave.spins() || matches!(wave.pause, Pause::Polling))
     }
 
     /// One of the waves, if none can go on until memory changes.
@@ -252,6 +254,10 @@ impl Group {
 }
 
 impl Wave {
+    fn spins(&self) -> bool {
+        self.polls >= MAX_POLLS
+    }
+
     fn can_run(&self) -> bool {
         !self.frames.is_empty() && !matches!(self.pause, Pause::Barrier)
     }

@@ -49,33 +49,64 @@ struct Trial {
 
 impl Checker {
     /// Runs the kernels of the input.
-    pub fn new(ctx: &Context, module: &Module, flags: &Flags, settings: &Settings) -> IrResult<Self> {
-        let Some(path) = &flags.check_against else { return Self::expecting(ctx, module, &flags.launch, settings) };
-        let mut checker = Self::expecting_file(path, &flags.launch, settings).map_err(|error| input_error_noloc!("--check-against: {}", error))?;
+    pub fn new(
+        ctx: &Context,
+        module: &Module,
+        flags: &Flags,
+        settings: &Settings,
+    ) -> IrResult<Self> {
+        let Some(path) = &flags.check_against else {
+            return Self::expecting(ctx, module, &flags.launch, settings);
+        };
+        let mut checker = Self::expecting_file(path, &flags.launch, settings)
+            .map_err(|error| input_error_noloc!("--check-against: {}", error))?;
         checker.compare("in the input", ctx, module)?;
         Ok(checker)
     }
 
-    fn expecting_file(path: &Path, flags: &LaunchFlags, settings: &Settings) -> Result<Self, String> {
+    fn expecting_file(
+        path: &Path,
+        flags: &LaunchFlags,
+        settings: &Settings,
+    ) -> Result<Self, String> {
         let ctx = &mut Context::new();
         let input = Input::read(path).map_err(|error| error.message)?;
         let module = input.module(ctx, None).map_err(|error| error.render(&input))?;
-        Self::expecting(ctx, &module, flags, settings).map_err(|error| Diagnostic::from(error).render(&input))
+        Self::expecting(ctx, &module, flags, settings)
+            .map_err(|error| Diagnostic::from(error).render(&input))
     }
 
-    fn expecting(ctx: &Context, module: &Module, flags: &LaunchFlags, settings: &Settings) -> IrResult<Self> {
-        let floats = if settings.float_atomics == FloatAtomics::Exact { Floats::Exact } else { Floats::Reassociated };
+    fn expecting(
+        ctx: &Context,
+        module: &Module,
+        flags: &LaunchFlags,
+        settings: &Settings,
+    ) -> IrResult<Self> {
+        let floats = if settings.float_atomics == FloatAtomics::Exact {
+            Floats::Exact
+        } else {
+            Floats::Reassociated
+        };
         let chip = settings.target.unwrap_or_else(Target::generic);
-        let target = chip.with_features(&settings.features).map_err(|error| input_error_noloc!(error))?;
+        let target =
+            chip.with_features(&settings.features).map_err(|error| input_error_noloc!(error))?;
         let names = match &flags.kernel {
             Some(name) => vec![name.clone()],
             None => entry_points(module, settings),
         };
         let mut kernels = Vec::new();
         for name in names {
-            let trial = match Trial::new(ctx, module, flags.launch(&name, target, settings.wave_size), flags) {
+            let trial = match Trial::new(
+                ctx,
+                module,
+                flags.launch(&name, target, settings.wave_size),
+                flags,
+            ) {
                 // A launch that was spelled out is meant to work.
-                Err(error) if flags.kernel.is_some() && (!flags.arguments.is_empty() || matches!(error, Error::Launch(_))) => {
+                Err(error)
+                    if flags.kernel.is_some()
+                        && (!flags.arguments.is_empty() || matches!(error, Error::Launch(_))) =>
+                {
                     return Err(located(&error, &format!("before any pass: {error}")));
                 }
                 Err(error) => Err(error.to_string()),
@@ -98,14 +129,26 @@ impl Checker {
             match trial.launch.run(ctx, module) {
                 Ok(outcome) => {
                     if let Some(difference) = trial.expected.difference(&outcome, self.floats) {
-                        let kernel = module.find(&Name::Text(name.as_str().into())).and_then(|id| module.loaded(id));
+                        let kernel = module
+                            .find(&Name::Text(name.as_str().into()))
+                            .and_then(|id| module.loaded(id));
                         let location = kernel.unwrap_or(module.operation()).location(ctx);
-                        return input_err!(location, "check: @{} differs {}: {}", name, when, difference);
+                        return input_err!(
+                            location,
+                            "check: @{} differs {}: {}",
+                            name,
+                            when,
+                            difference
+                        );
                     }
                     trial.latest = outcome.counters();
                 }
-                Err(Error::Fault(fault)) if matches!(fault.kind, FaultKind::Unsupported(_)) => *state = Err(format!("{when}: {fault}")),
-                Err(error) => return Err(located(&error, &format!("check: @{name} fails {when}: {error}"))),
+                Err(Error::Fault(fault)) if matches!(fault.kind, FaultKind::Unsupported(_)) => {
+                    *state = Err(format!("{when}: {fault}"))
+                }
+                Err(error) => {
+                    return Err(located(&error, &format!("check: @{name} fails {when}: {error}")));
+                }
             }
         }
         Ok(())
@@ -115,14 +158,25 @@ impl Checker {
     pub fn summary(self) -> String {
         let line = |Kernel { name, trial }: &Kernel| match trial {
             Ok(Trial { made_up, expected, latest, .. }) => {
-                let (inputs, first) = (if *made_up { "made-up" } else { "given" }, expected.counters());
-                let atomics = format!("atomic_lane_ops {} -> {}", first.atomic_lane_ops, latest.atomic_lane_ops);
-                format!("check: @{name} agrees on {inputs} inputs; {atomics}, instructions {} -> {}\n", first.instructions, latest.instructions)
+                let (inputs, first) =
+                    (if *made_up { "made-up" } else { "given" }, expected.counters());
+                let atomics = format!(
+                    "atomic_lane_ops {} -> {}",
+                    first.atomic_lane_ops, latest.atomic_lane_ops
+                );
+                format!(
+                    "check: @{name} agrees on {inputs} inputs; {atomics}, instructions {} -> {}\n",
+                    first.instructions, latest.instructions
+                )
             }
             Err(reason) => format!("check: @{name} is not checked: {reason}\n"),
         };
         let agreeing = self.kernels.iter().filter(|kernel| kernel.trial.is_ok()).count();
-        let total = format!("check: {agreeing} of {} kernels checked through {} passes\n", self.kernels.len(), self.passes);
+        let total = format!(
+            "check: {agreeing} of {} kernels checked through {} passes\n",
+            self.kernels.len(),
+            self.passes
+        );
         self.kernels.iter().map(line).chain([total]).collect()
     }
 }
@@ -131,7 +185,8 @@ impl Checker {
 fn entry_points(module: &Module, settings: &Settings) -> Vec<String> {
     let named = |wanted: &dyn Fn(&Symbol) -> bool| -> Vec<String> {
         let symbols = module.symbols().map(|(_, symbol)| symbol);
-        let bodies = symbols.filter(|symbol| symbol.kind == SymbolKind::Function && symbol.is_definition);
+        let bodies =
+            symbols.filter(|symbol| symbol.kind == SymbolKind::Function && symbol.is_definition);
         bodies.filter(|symbol| wanted(symbol)).map(|symbol| symbol.name.plain()).collect()
     };
     let kernels = named(&|symbol| settings.convention(symbol).is_entry());
@@ -139,7 +194,12 @@ fn entry_points(module: &Module, settings: &Settings) -> Vec<String> {
 }
 
 impl Trial {
-    fn new(ctx: &Context, module: &Module, launch: Launch<'static>, flags: &LaunchFlags) -> Result<Self, Error> {
+    fn new(
+        ctx: &Context,
+        module: &Module,
+        launch: Launch<'static>,
+        flags: &LaunchFlags,
+    ) -> Result<Self, Error> {
         let mut launch = launch.allow_undefined_results().make_up_inputs(ctx, module)?;
         let expected = launch.run(ctx, module)?;
         let latest = expected.counters();
@@ -149,14 +209,25 @@ impl Trial {
     }
 
     /// The trial, unless it could not tell a right rewrite from a wrong one.
-    fn if_telling(self, ctx: &Context, module: &Module, floats: Floats, seeded: bool) -> Result<Self, String> {
+    fn if_telling(
+        self,
+        ctx: &Context,
+        module: &Module,
+        floats: Floats,
+        seeded: bool,
+    ) -> Result<Self, String> {
         if !self.expected.wrote_results() {
             return Err("it writes no buffer or variable and returns nothing, so there is nothing to compare".into());
         }
         if seeded {
-            let mixed = self.launch.run(ctx, module).map_err(|error| format!("under this seed: {error}"))?;
+            let mixed = self
+                .launch
+                .run(ctx, module)
+                .map_err(|error| format!("under this seed: {error}"))?;
             if let Some(difference) = self.expected.difference(&mixed, floats) {
-                return Err(format!("its results depend on the order of lanes and waves: {difference}"));
+                return Err(format!(
+                    "its results depend on the order of lanes and waves: {difference}"
+                ));
             }
         }
         Ok(self)

@@ -46,7 +46,8 @@ impl Args {
     fn simulate(&self, input: &Input, target: Target) -> Result<Outcome, Diagnostic> {
         let ctx = &mut Context::new();
         let module = input.module(ctx, None)?;
-        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} workgroups, {eta} left").expect("the template is valid");
+        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} workgroups, {eta} left")
+            .expect("the template is valid");
         let bar = ProgressBar::no_length().with_style(style);
         let show = |ended, all| {
             if bar.elapsed() > PATIENCE {
@@ -56,7 +57,12 @@ impl Args {
         };
         let kernel = self.launch.kernel.as_deref().expect("the flag is required");
         let launch = self.launch.launch(kernel, target, self.wave_size).on_progress(&show);
-        let outcome = self.launch.seed.into_iter().fold(launch, |launch, seed| launch.seed(seed)).run(ctx, &module);
+        let outcome = self
+            .launch
+            .seed
+            .into_iter()
+            .fold(launch, |launch, seed| launch.seed(seed))
+            .run(ctx, &module);
         bar.finish_and_clear();
         Ok(outcome.map_err(|error| located(&error, &error.to_string()))?)
     }
@@ -76,13 +82,21 @@ pub(crate) fn located(error: &Error, message: &str) -> pliron::result::Error {
 /// The code is 1 for a fault or an error in the input, and 2 for a wrong command line.
 pub fn simulator_main() -> ExitCode {
     let args = Args::parse();
-    let target = args.target().unwrap_or_else(|error| Args::command().error(ErrorKind::InvalidValue, error).exit());
+    let target = args
+        .target()
+        .unwrap_or_else(|error| Args::command().error(ErrorKind::InvalidValue, error).exit());
     let run = || {
         let input = Input::read(&args.input).map_err(|error| error.render_bare(NAME))?;
         let outcome = args.simulate(&input, target).map_err(|error| error.render(&input))?;
-        let text = if args.json { print::json(&outcome, args.launch.arguments.len()) } else { print::text(&outcome) };
+        let text = if args.json {
+            print::json(&outcome, args.launch.arguments.len())
+        } else {
+            print::text(&outcome)
+        };
         let written = std::io::stdout().write_all(text.as_bytes());
-        written.map_err(|error| Diagnostic::error(format!("cannot write the results: {error}")).render_bare(NAME))
+        written.map_err(|error| {
+            Diagnostic::error(format!("cannot write the results: {error}")).render_bare(NAME)
+        })
     };
     run().map_err(|message| tell(&message)).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

@@ -34,8 +34,11 @@ pub(crate) struct LaunchFlags {
 }
 
 fn sides(text: &str) -> Result<[u32; 3], String> {
-    let given: Option<Vec<NonZero<u32>>> = text.split(',').map(|side| side.trim().parse().ok()).collect();
-    let given = given.filter(|given| given.len() <= 3).ok_or("expected one to three positive numbers, such as 16,16")?;
+    let given: Option<Vec<NonZero<u32>>> =
+        text.split(',').map(|side| side.trim().parse().ok()).collect();
+    let given = given
+        .filter(|given| given.len() <= 3)
+        .ok_or("expected one to three positive numbers, such as 16,16")?;
     Ok(std::array::from_fn(|axis| given.get(axis).map_or(1, |side| side.get())))
 }
 
@@ -46,10 +49,15 @@ fn mask(text: &str) -> Result<u64, std::num::ParseIntError> {
 impl LaunchFlags {
     /// The launch that the flags describe, but for the seed.
     pub fn launch<'a>(&self, kernel: &str, target: Target, wave_size: Option<u32>) -> Launch<'a> {
-        fn given<'a, T>(launch: Launch<'a>, value: Option<T>, set: fn(Launch<'a>, T) -> Launch<'a>) -> Launch<'a> {
+        fn given<'a, T>(
+            launch: Launch<'a>,
+            value: Option<T>,
+            set: fn(Launch<'a>, T) -> Launch<'a>,
+        ) -> Launch<'a> {
             value.into_iter().fold(launch, set)
         }
-        let mut launch = self.arguments.iter().cloned().fold(Launch::new(kernel).target(target), Launch::arg);
+        let mut launch =
+            self.arguments.iter().cloned().fold(Launch::new(kernel).target(target), Launch::arg);
         launch = given(launch, wave_size, Launch::wave_size);
         launch = given(launch, self.groups, Launch::groups);
         launch = given(launch, self.group_size, Launch::group_size);

@@ -8,7 +8,11 @@ const SHOWN: usize = 1024;
 
 fn counters(outcome: &Outcome) -> [(&'static str, u64); 3] {
     let Counters { instructions, atomic_lane_ops, cas_failures, .. } = outcome.counters();
-    [("instructions", instructions), ("atomic_lane_ops", atomic_lane_ops), ("cas_failures", cas_failures)]
+    [
+        ("instructions", instructions),
+        ("atomic_lane_ops", atomic_lane_ops),
+        ("cas_failures", cas_failures),
+    ]
 }
 
 pub(super) fn text(outcome: &Outcome) -> String {
@@ -17,7 +21,9 @@ pub(super) fn text(outcome: &Outcome) -> String {
         let (element, count) = (buffer.element(), buffer.numbers().len());
         let spell = |number| match number {
             // The shortest digits that give this `f32`, not this `f64`.
-            Number::Float(value) if element != Element::F64 && value.is_finite() => format!(" {:?}", value as f32),
+            Number::Float(value) if element != Element::F64 && value.is_finite() => {
+                format!(" {:?}", value as f32)
+            }
             _ => format!(" {number}"),
         };
         let mut elements: String = buffer.numbers().take(SHOWN).map(spell).collect();
@@ -40,7 +46,9 @@ pub(super) fn json(outcome: &Outcome, arguments: usize) -> String {
         Output::Variable(name) => Some((name.clone(), elements(buffer))),
         _ => None,
     });
-    if let Some(variables) = Some(Map::from_iter(variables)).filter(|variables| !variables.is_empty()) {
+    if let Some(variables) =
+        Some(Map::from_iter(variables)).filter(|variables| !variables.is_empty())
+    {
         document["variables"] = variables.into();
     }
     if let Some(returned) = outcome.returned() {
