@@ -27,8 +27,7 @@ define amdgpu_kernel void @past_buffer(ptr addrspace(1) %out) {
   %group = call i32 @llvm.amdgcn.workgroup.id.x()
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   %slot = getelementptr [40 x i32], ptr addrspace(1) %out, i32 %group, i32 %id
-; BUFFER: out of bounds: 4 bytes at offset 288 of argument 0, which has 288 bytes of global memory, in @past_buffer, workgroup 1,0,0, wave 1, lane 0
-; BUFFER: faults.ll:[[@LINE+1]]:
+; BUFFER: faults.ll:[[@LINE+1]]:3: error: out of bounds: 4 bytes at offset 288 of argument 0, which has 288 bytes of global memory, in @past_buffer, workgroup 1,0,0, wave 1, lane 0
   store i32 1, ptr addrspace(1) %slot
   ret void
 }
@@ -96,8 +95,7 @@ define amdgpu_kernel void @poison_address(ptr addrspace(1) %out) {
 define amdgpu_kernel void @unwritten_lds(ptr addrspace(1) %out) {
   %garbage = load i32, ptr addrspace(3) @tile
   %slot = getelementptr i32, ptr addrspace(1) %out, i32 5
-; RESULT: poison or an undefined value reaches the results: argument 0, index 5
-; RESULT: faults.ll:[[@LINE+1]]:
+; RESULT: faults.ll:[[@LINE+1]]:3: error: poison or an undefined value reaches the results: argument 0, index 5
   store i32 %garbage, ptr addrspace(1) %slot
   ret void
 }

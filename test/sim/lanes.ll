@@ -20,7 +20,7 @@ define i32 @sent() {
 }
 
 ; row_shr:1 into rows 0 and 2, banks 0 and 2.
-; MASKS: : 7 100 101 102 7 7 7 7 107 108 109 110 {{(7 ){21}}}132 133 134 7 7 7 7 139 140 141 142 {{(7 ?){20}$}}
+; MASKS: : 7 100 101 102 7 7 7 7 107 108 109 110 {{((7 ){21})}}132 133 134 7 7 7 7 139 140 141 142 {{(7 ?){20}$}}
 define i32 @dpp_masks() {
   %value = call i32 @sent()
   %moved = call i32 @llvm.amdgcn.update.dpp.i32(i32 7, i32 %value, i32 273, i32 5, i32 5, i1 false)
@@ -28,14 +28,14 @@ define i32 @dpp_masks() {
 }
 
 ; row_shl:14 with bound control.
-; BOUND: : 114 115 {{(0 ){14}}}130 131 0
+; BOUND: : 114 115 {{((0 ){14})}}130 131 0
 define i32 @dpp_bound() {
   %value = call i32 @sent()
   %moved = call i32 @llvm.amdgcn.update.dpp.i32(i32 7, i32 %value, i32 270, i32 15, i32 15, i1 true)
   ret i32 %moved
 }
 
-; ROW: : 117 118 {{(116 ){6}(131 ){8}}}101 102 {{(100 ){6}(115 ){8}}}149 150
+; ROW: : 117 118 {{((116 ){6}(131 ){8})}}101 102 {{((100 ){6}(115 ){8})}}149 150
 define i32 @other_row() {
   %value = call i32 @sent()
   %moved = call i32 @llvm.amdgcn.permlanex16.i32(i32 poison, i32 %value, i32 33, i32 -1, i1 false, i1 false)
@@ -75,7 +75,7 @@ define i32 @swizzle() {
 }
 
 ; The selectors are 7 and 1, then zeros.
-; EIGHT: : 107 101 {{(100 ){6}}}115 109 108
+; EIGHT: : 107 101 {{((100 ){6})}}115 109 108
 define i32 @eight() {
   %value = call i32 @sent()
   %moved = call i32 @llvm.amdgcn.mov.dpp8.i32(i32 %value, i32 15)

@@ -121,14 +121,13 @@ impl Segment {
 
     /// The index of the region that holds `size` bytes at `address`.
     ///
-    /// With `whole_words`, the access may run on to the end of the region's last 32-bit word,
-    /// as a narrow load or atomic does once it is widened.
+    /// The access may run on to the next multiple of `slack`, as a narrow load or atomic does once
+    /// it is widened.
     #[inline]
-    pub fn find(&self, address: u64, size: u64, whole_words: bool) -> Option<usize> {
+    pub fn find(&self, address: u64, size: u64, slack: u64) -> Option<usize> {
         let index = self.regions.partition_point(|region| region.base <= address).checked_sub(1)?;
         let end = self.regions[index].end();
-        let limit = if whole_words { end.next_multiple_of(4) } else { end };
-        (address < end && size <= limit - address).then_some(index)
+        (address < end && size <= end.next_multiple_of(slack) - address).then_some(index)
     }
 
     /// The fault for an access that [`find`](Self::find) refused.

@@ -277,6 +277,7 @@ pub(crate) struct Access {
     pub align: u64,
     pub atomic: bool,
     pub volatile: bool,
+    pub invariant: bool,
     /// The scalar type that is accessed, which tells what a made-up buffer should hold.
     pub element: Option<Element>,
     pub fields: Vec<Field>,

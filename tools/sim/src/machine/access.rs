@@ -28,6 +28,8 @@ pub(crate) struct Memories<'a> {
 #[derive(Clone, Copy, PartialEq)]
 enum Intent {
     Read,
+    /// A read of memory that does not change, which may take in a whole aligned block.
+    ReadConstant,
     Write,
     Update,
 }
@@ -89,13 +91,17 @@ impl Memories<'_> {
                 regs.define(result, lanes, |_| Word::new(base));
                 Ok(())
             }
-            Action::Load(ref access) => {
-                self.each(regs, lanes, access, Intent::Read, |place, lane| {
+            Action::Load(ref access) => self.each(
+                regs,
+                lanes,
+                access,
+                if access.invariant { Intent::ReadConstant } else { Intent::Read },
+                |place, lane| {
                     for field in &access.fields {
                         regs.at(field.reg).set(lane, place.read(field.offset, field.width));
                     }
-                })
-            }
+                },
+            ),
             Action::Store(ref access) => {
                 self.each(regs, lanes, access, Intent::Write, |place, lane| {
                     store(regs, access, place, lane)
@@ -287,7 +293,13 @@ impl Memories<'_> {
             (_, OUTSIDE_BUFFER) => return Ok(Place::Nowhere(Word::ZERO)),
             _ => (space, address),
         };
-        if intent != Intent::Read && space != Space::Private && self.helpers.contains(lane) {
+        let (writes, slack) = match intent {
+            Intent::Read => (false, 4),
+            Intent::ReadConstant => (false, size.next_power_of_two().clamp(4, 64)),
+            Intent::Write => (true, 1),
+            Intent::Update => (true, 4),
+        };
+        if writes && space != Space::Private && self.helpers.contains(lane) {
             return Ok(Place::Nowhere(Word::POISON));
         }
         let Device { global, changes, undefined_stores, wrote_output, .. } = &mut *self.device;
@@ -296,14 +308,14 @@ impl Memories<'_> {
             Space::Lds => (&mut *self.lds, "LDS"),
             Space::Private => (&mut *self.private, "private memory"),
         };
-        let Some(index) = segment.find(address, size, intent != Intent::Write) else {
+        let Some(index) = segment.find(address, size, slack) else {
             return Err(segment.out_of_bounds(memory, address, size));
         };
         let region = &mut segment.regions[index];
-        if intent != Intent::Read && !region.writable {
+        if writes && !region.writable {
             return Err(FaultKind::ReadOnly(region.name.to_string()));
         }
-        *wrote_output |= intent != Intent::Read && region.output.is_some();
+        *wrote_output |= writes && region.output.is_some();
         let copy = if space == Space::Private { lane as usize * region.lane_stride() } else { 0 };
         let offset = copy + (address - region.base) as usize;
         let log = Log { changes, undefined_stores, culprit: Culprit { lane, ..self.culprit } };

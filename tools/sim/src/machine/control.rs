@@ -4,14 +4,12 @@ use rustc_hash::FxHashMap;
 
 use super::compute::{self, forbid, require_known, require_uniform};
 use super::registers::Register;
-use super::{Culprit, Device, Lanes, Memories, Registers, Trap, Turn};
+use super::{Culprit, Device, Lanes, MAX_POLLS, Memories, Registers, Trap, Turn};
 use crate::abi;
 use crate::fault::{Fault, FaultKind};
 use crate::foreign::Wave;
 use crate::program::{Action, Edge, Exit, Instruction, Program, Reg, Site, Stop};
 
-/// After this many atomic or volatile accesses that changed nothing, a wave lets others run.
-const MAX_POLLS: u32 = 1024;
 /// The most registers of all unfinished calls of a wave, which bounds recursion.
 const MAX_STACK_REGISTERS: usize = 1 << 19;
 /// Under a seeded schedule, a wave stops after one in this many accesses to memory.
@@ -136,9 +134,10 @@ impl Turn<'_> {
                                 function.blocks[header].exit_site,
                                 lanes.lowest(),
                             );
+                            self.wave.polls = MAX_POLLS;
                             return Ok(Flow::Pause(Pause::Stuck { at, changes }));
                         }
-                        if self.polls >= MAX_POLLS {
+                        if self.wave.spins() {
                             return Ok(Flow::Pause(Pause::Polling));
                         }
                         continue;
@@ -202,7 +201,7 @@ impl Turn<'_> {
             }
             Action::BarrierSignal => {
                 forbid(self.wave.launched - lanes, || FaultKind::DivergentBarrier)?;
-                self.wave.signalled = true;
+                (self.wave.signalled, self.wave.polls) = (true, 0);
             }
             Action::BarrierWait if self.wave.signalled => return Ok(Flow::Pause(Pause::Barrier)),
             Action::BarrierWait => {}
@@ -216,8 +215,8 @@ impl Turn<'_> {
                 self.memories(self.culprit(frame, instruction.site, 0))
                     .execute(regs, lanes, access)?;
                 self.count_poll(access, changes != self.device.changes);
-                if self.device.random.as_mut().is_some_and(|random| random.u32(..SEEDED_SLICE) == 0)
-                {
+                let random = self.device.random.as_mut().filter(|_| !self.wave.spins());
+                if random.is_some_and(|random| random.u32(..SEEDED_SLICE) == 0) {
                     return Ok(Flow::Pause(Pause::Ready));
                 }
             }
@@ -229,9 +228,10 @@ impl Turn<'_> {
         let polls = match action {
             Action::Load(access) => access.atomic || access.volatile,
             Action::Update { .. } | Action::CompareSwap { .. } => true,
-            _ => return,
+            _ => false,
         };
-        self.polls = if changed_memory { 0 } else { self.polls + u32::from(polls) };
+        self.wave.polls =
+            if changed_memory { 0 } else { self.wave.polls.saturating_add(polls.into()) };
     }
 
     /// Starts the call for the lanes that share the lowest one's callee. If others remain, the

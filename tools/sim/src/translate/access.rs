@@ -9,11 +9,13 @@ use crate::arithmetic::{FloatOp, IntOp, ScalarOp, low_bits};
 use crate::program::{Access, Action, Computation, Field, Pointer, Space};
 
 /// How an instruction accesses memory.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Manner {
     pub align: u64,
     pub atomic: bool,
     pub volatile: bool,
+    /// Whether the memory is known not to change.
+    pub invariant: bool,
 }
 
 /// What a function's casts need to know.
@@ -268,8 +270,17 @@ fn fields_of(part: &Part, offset: usize) -> impl Iterator<Item = Field> {
 fn access(
     pointer: Pointer,
     shape: &Shape,
-    Manner { align, atomic, volatile }: Manner,
+    Manner { align, atomic, volatile, invariant }: Manner,
     fields: Vec<Field>,
 ) -> Access {
-    Access { pointer, size: shape.size, align, atomic, volatile, element: shape.element(), fields }
+    Access {
+        pointer,
+        size: shape.size,
+        align,
+        atomic,
+        volatile,
+        invariant,
+        element: shape.element(),
+        fields,
+    }
 }

@@ -23,7 +23,10 @@ impl Translator<'_> {
                 let intrinsic = Intrinsic {
                     name: base_name(&name),
                     arguments: &arguments,
-                    register: values.first().and_then(|&value| self.metadata_string(value)),
+                    strings: values
+                        .iter()
+                        .filter_map(|&value| self.metadata_string(value))
+                        .collect(),
                     shape: stored.as_deref().unwrap_or(shape),
                     environment: &self.environment,
                     casts: self.casts,

@@ -93,7 +93,7 @@ impl Translator<'_> {
                     &offset,
                     shape.size,
                 );
-                let manner = Manner { align: 1, atomic: true, volatile: false };
+                let manner = Manner { align: 1, atomic: true, ..Manner::default() };
                 e.update(pointer, shape, manner, op.props::<amdgpu::BufferAtomic>(ctx).kind, value)?
             }
             (Opcode::Dpp, [old, value]) => {

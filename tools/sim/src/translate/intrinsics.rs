@@ -39,8 +39,8 @@ pub(crate) struct Intrinsic<'a> {
     pub name: &'a str,
     /// A metadata argument has no parts.
     pub arguments: &'a [Vec<Part>],
-    /// The register that `read_register` names.
-    pub register: Option<String>,
+    /// The strings among its metadata arguments.
+    pub strings: Vec<String>,
     /// The shape of the value that a buffer store writes, or else of the result.
     pub shape: &'a Shape,
     pub environment: &'a Environment,
@@ -145,6 +145,18 @@ impl Intrinsic<'_> {
     }
 
     fn generic(&self, e: &mut Emitter) -> Supported<Option<Vec<Part>>> {
+        if let Some(name) = self.name.strip_prefix("experimental.constrained.") {
+            // Kernels start out rounding to nearest, and nothing here can change that.
+            let is_directed = |mode: &String| {
+                mode.starts_with("round.") && mode != "round.dynamic" && mode != "round.tonearest"
+            };
+            let operands = &self.arguments[..self.arguments.len() - self.strings.len()];
+            return if self.strings.iter().any(is_directed) {
+                Ok(None)
+            } else {
+                e.math(name, operands, &self.shape.scalars)
+            };
+        }
         match self.name {
             "expect"
             | "expect.with.probability"
@@ -173,7 +185,7 @@ impl Intrinsic<'_> {
     }
 
     fn read_register(&self, e: &mut Emitter) -> Supported<Vec<Part>> {
-        let name = self.register.as_deref().unwrap_or_default();
+        let name = self.strings.first().map_or("", String::as_str);
         let whole = match name {
             "exec" | "exec_lo" | "exec_hi" => {
                 let always = e.constant(1);
@@ -404,7 +416,8 @@ impl Intrinsic<'_> {
             e.int(IntOp::Add, 32, self.reg(offsets)?, self.reg(offsets + 1)?),
         );
         let pointer = e.buffer_pointer(self.parts(values)?, index, &offset, self.shape.size);
-        let manner = Manner { align: 1, atomic: access.starts_with("atomic."), volatile: false };
+        let manner =
+            Manner { align: 1, atomic: access.starts_with("atomic."), ..Manner::default() };
         Ok(match access {
             "load" => Some(e.load(pointer, self.shape, manner)),
             "store" => {

@@ -33,6 +33,10 @@ fn integer_op(name: &str) -> Option<IntOp> {
 /// The hardware's approximations, such as `rcp`, are computed exactly.
 fn float_op(name: &str) -> Option<FloatOp> {
     Some(FloatOp::Function(match name {
+        "fadd" => return Some(FloatOp::Add),
+        "fsub" => return Some(FloatOp::Sub),
+        "fmul" => return Some(FloatOp::Mul),
+        "frem" => return Some(FloatOp::Rem),
         "fma" | "fmuladd" => return Some(FloatOp::FusedMulAdd),
         "minnum" | "minimumnum" => return Some(FloatOp::MinNumber),
         "maxnum" | "maximumnum" => return Some(FloatOp::MaxNumber),
@@ -40,7 +44,7 @@ fn float_op(name: &str) -> Option<FloatOp> {
         "maximum" => return Some(FloatOp::Maximum),
         "pow" => return Some(FloatOp::Power),
         "amdgcn.fmed3" => return Some(FloatOp::Median),
-        "amdgcn.fdiv.fast" => return Some(FloatOp::Div),
+        "fdiv" | "amdgcn.fdiv.fast" => return Some(FloatOp::Div),
         "amdgcn.frexp.mant" => return Some(FloatOp::Mantissa),
         "is.fpclass" | "amdgcn.class" => return Some(FloatOp::IsClass),
         "sqrt" | "amdgcn.sqrt" => f64::sqrt,

@@ -3,11 +3,13 @@
 use pliron::operation::Operation;
 use wavefold_dialects::prelude::*;
 use wavefold_dialects::{Gep, amdgpu};
+use wavefold_target::AddressSpace;
 
 use super::Translator;
 use super::access::Manner;
 use super::emitter::Supported;
 use super::shape::{Part, Scalar, Shape};
+use super::types::address_space;
 use crate::arithmetic::{FloatOp, IntOp, Promises, Relations, ScalarOp};
 use crate::fault::FaultKind;
 use crate::program::{Action, Computation};
@@ -333,7 +335,19 @@ impl Translator<'_> {
             Some(align) => align.into(),
             None => self.size_and_align(ty)?.1,
         };
-        Ok(Manner { align, atomic: false, volatile: op.flags(self.ctx).contains(Flags::VOLATILE) })
+        let space = op
+            .operands(self.ctx)
+            .pop()
+            .and_then(|pointer| pointer.get_type(self.ctx).address_space(self.ctx));
+        let space = space.and_then(|number| address_space(self.module, number));
+        let invariant = matches!(space, Some(AddressSpace::Constant | AddressSpace::Constant32))
+            || op.metadata(self.ctx, "invariant.load").is_some();
+        Ok(Manner {
+            align,
+            atomic: false,
+            volatile: op.flags(self.ctx).contains(Flags::VOLATILE),
+            invariant,
+        })
     }
 
     fn atomic(&mut self, atomic: Atomic) -> Supported<Vec<Part>> {
@@ -345,6 +359,7 @@ impl Translator<'_> {
             align: access.align.unwrap_or(1).into(),
             atomic: true,
             volatile: access.volatile,
+            invariant: false,
         };
         if atomic.opcode == Opcode::AtomicLoad {
             return Ok(self.emitter.load(pointer, &shape, manner));
