@@ -115,10 +115,16 @@ pub struct Pipeline {
 impl Pipeline {
     /// Reads a pipeline of Wavefold's own passes, in our spelling or `opt`'s.
     pub fn parse(text: &str) -> std::result::Result<Self, PipelineError> {
-        Self::parse_with(text, PassTable::default(), &OptFlags::default())
+        Self::parse_in(PassTable::default(), text)
     }
 
     /// Reads a pipeline of the passes in `table`.
+    pub fn parse_in(table: PassTable, text: &str) -> std::result::Result<Self, PipelineError> {
+        Self::parse_with(text, table, &OptFlags::default())
+    }
+
+    /// The same, with the flags that configure `opt`'s passes.
+    #[doc(hidden)]
     pub fn parse_with(
         text: &str,
         table: PassTable,

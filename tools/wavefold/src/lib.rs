@@ -1,11 +1,119 @@
-//! Packs LDS and combines atomics for AMD GPUs, as pliron rewrites.
+//! Packs LDS and combines atomics for AMD GPUs, as rewrites on [pliron](mod@pliron).
+//!
+//! [`Lower`] is the whole job as one pliron pass, on your module in your `Context`. [`Settings`]
+//! give it the facts that the module does not state yet.
+//!
+//! ```
+//! use wavefold::pliron::{builtin::ops::ModuleOp, context::Context};
+//! use wavefold::{Lower, Settings, Target, foreign_remains};
+//!
+//! fn lower(ctx: &mut Context, module: ModuleOp) -> Result<(), Box<dyn std::error::Error>> {
+//!     let settings = Settings::new(Target::new("gfx1100")?).kernel("histogram").group_size([256, 1, 1]);
+//!     let mut pass = Lower::new(settings);
+//!     pass.run_on(ctx, module)?;
+//!     pass.remarks().for_each(|remark| println!("{}", remark.message));
+//!     assert!(foreign_remains(ctx, module).is_empty());
+//!     Ok(())
+//! }
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | use wave operations in your kernels | [`ir::BuildWave`] for [`gpu`] ops, or [`Wave`] for stock ops at once |
+//! | mix our patterns with yours | [`patterns`], [`rewrite`] |
+//! | let your own ops take part | [`interfaces`] |
+//! | write a pass, or choose a pipeline | [`pass`] |
+//! | lay out LDS, or ask about a chip, with no IR | [`lds`], [`target`] |
+//!
+//! | Cargo feature | Adds |
+//! |---|---|
+//! | `ll` | `ll`: the reader and writer of LLVM IR text |
+//! | `sim` | `sim`: the wave simulator |
+//! | `spirv` (default) | `spirv`: SPIR-V output |
+//! | `driver` (default) | `ll`, `sim`, `Driver` and the binaries |
+
+#![warn(missing_docs)]
 
 #[cfg(feature = "driver")]
 mod check;
 #[cfg(feature = "driver")]
 mod driver;
+mod lower;
 #[cfg(feature = "driver")]
 mod run;
+mod stock;
 
 #[cfg(feature = "driver")]
-pub use {driver::Driver, run::simulator_main};
+pub use driver::Driver;
+pub use lower::Lower;
+pub use pliron;
+pub use pliron_llvm;
+#[cfg(feature = "driver")]
+#[doc(hidden)]
+pub use run::simulator_main;
+pub use stock::{Foreign, foreign_remains};
+pub use wavefold_dialects::{amdgpu, gpu, interfaces, prelude};
+pub use wavefold_rewrite as rewrite;
+#[cfg(feature = "sim")]
+pub use wavefold_sim as sim;
+pub use wavefold_stage::{FloatAtomics, Settings};
+pub use wavefold_target as target;
+pub use wavefold_target::Target;
+
+/// Views that read pliron-llvm's IR, and traits that build it.
+pub mod ir {
+    pub use wavefold_dialects::{
+        Access, Atomic, BlockExt, BlockPtr, Call, Callee, Cfg, Constant, Convention, DataLayout,
+        Flags, FloatKind, Function, Gep, Global, Initializer, Md, Module, ModuleInfo, Name, OpExt,
+        OpPtr, Opcode, OpcodeSet, Ordering, Signature, Symbol, SymbolId, SymbolKind, Text, TypeExt,
+        TypeKind, ValueExt,
+        build::{BuildControl, BuildMemory, BuildValues, BuildWave},
+        ty, verify_module,
+    };
+}
+
+/// Passes of your own, and pipelines.
+pub mod pass {
+    pub use wavefold_analysis::Uniformity;
+    pub use wavefold_passes::{Exit, Log, Logged, PassTable, Pipeline, PipelineError};
+    pub use wavefold_stage::{
+        Backend, Denormals, Facts, FunctionScope, ModuleScope, OptionInfo, Options, Pass, PassInfo,
+    };
+}
+
+/// The pattern sets of our passes, to mix with your own.
+pub mod patterns {
+    pub use wavefold_passes::{convert_patterns, raise_patterns};
+    pub use wavefold_wave::{Strategy, wave_patterns};
+}
+
+/// LDS layout from sizes, alignments and live ranges, and the report of a run.
+pub mod lds {
+    pub use wavefold_lds::{Buffer, Layout, LayoutError, LdsReport, layout};
+}
+
+/// LLVM IR as text.
+#[cfg(feature = "ll")]
+pub mod ll {
+    use pliron::{context::Context, location::Location, result::Result};
+    pub use wavefold_ll::write_module as write;
+
+    /// Reads and verifies a whole module. `name` is the file in locations.
+    pub fn read(ctx: &mut Context, name: &str, text: &str) -> Result<crate::ir::Module> {
+        let source = wavefold_ll::Source::new(name, text.to_owned(), None).map_err(|error| {
+            let pos = pliron::combine::stream::position::SourcePosition {
+                line: error.line as i32,
+                column: error.column as i32,
+            };
+            let src = pliron::location::Source::new_from_file(ctx, name);
+            pliron::input_error!(Location::SrcPos { src, pos }, "{}", error.message)
+        })?;
+        source.read_module(ctx)
+    }
+}
+
+/// SPIR-V for OpenCL.
+#[cfg(feature = "spirv")]
+pub mod spirv {
+    pub use wavefold_spirv::{Options, Version, emit};
+}

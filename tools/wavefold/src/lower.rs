@@ -52,7 +52,11 @@ impl Lower {
             symbol.is_some_and(|symbol| symbol.kind == SymbolKind::Function && symbol.is_definition)
         };
         if let Some(kernel) = self.settings.kernels.iter().find(|kernel| !is_defined(kernel)) {
-            return input_err!(op.loc(ctx), "the settings name the kernel `{}`, which the module does not define", kernel);
+            return input_err!(
+                op.loc(ctx),
+                "the settings name the kernel `{}`, which the module does not define",
+                kernel
+            );
         }
         self.log = Log::default();
         let lowered = self.pipeline.run(ctx, &mut module, &self.settings, &mut self.log);
@@ -76,9 +80,15 @@ impl Pass for Lower {
         "wavefold-lower"
     }
 
-    fn run(&mut self, op: Ptr<Operation>, ctx: &mut Context, _: &mut AnalysisManager) -> Result<PassResult> {
-        let module = Operation::get_op(op, ctx)
-            .ok_or_else(|| input_error!(op.location(ctx), "`wavefold-lower` runs on a `builtin.module`"))?;
+    fn run(
+        &mut self,
+        op: Ptr<Operation>,
+        ctx: &mut Context,
+        _: &mut AnalysisManager,
+    ) -> Result<PassResult> {
+        let module = Operation::get_op(op, ctx).ok_or_else(|| {
+            input_error!(op.location(ctx), "`wavefold-lower` runs on a `builtin.module`")
+        })?;
         self.run_on(ctx, module)?;
         let mut result = PassResult::default();
         result.ir_changed = pliron::irbuild::IRStatus::Changed;

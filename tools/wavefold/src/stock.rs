@@ -35,16 +35,29 @@ fn is_foreign(dialect: &DialectName) -> bool {
     !matches!(dialect.as_ref(), "llvm" | "builtin")
 }
 
-fn foreign_parts(ctx: &Context, attributes: &AttributeDict, types: impl Iterator<Item = TypeHandle>) -> Vec<String> {
-    let attributes = attributes.0.values().map(|attribute| attribute.get_attr_id()).filter(|id| is_foreign(&id.dialect));
+fn foreign_parts(
+    ctx: &Context,
+    attributes: &AttributeDict,
+    types: impl Iterator<Item = TypeHandle>,
+) -> Vec<String> {
+    let attributes = attributes
+        .0
+        .values()
+        .map(|attribute| attribute.get_attr_id())
+        .filter(|id| is_foreign(&id.dialect));
     let types = types.map(|ty| ty.deref(ctx).get_type_id()).filter(|id| is_foreign(&id.dialect));
-    attributes.map(|id| format!("attribute `{id}`")).chain(types.map(|id| format!("type `{id}`"))).collect()
+    attributes
+        .map(|id| format!("attribute `{id}`"))
+        .chain(types.map(|id| format!("type `{id}`")))
+        .collect()
 }
 
 /// Everything in a module that pliron-llvm's `to_llvm_ir` would refuse, or drop without a word.
 pub fn foreign_remains(ctx: &Context, module: ModuleOp) -> Vec<Foreign> {
     let mut remains = Vec::new();
-    for pointer in [module.get_operation()].into_iter().chain(nested_ops(ctx, module.get_operation())) {
+    for pointer in
+        [module.get_operation()].into_iter().chain(nested_ops(ctx, module.get_operation()))
+    {
         let (op, id) = (pointer.deref(ctx), Operation::get_opid(pointer, ctx));
         let mut found = match is_foreign(&id.dialect) {
             true => vec![format!("op `{id}`")],
@@ -52,7 +65,11 @@ pub fn foreign_remains(ctx: &Context, module: ModuleOp) -> Vec<Foreign> {
         };
         for block in op.regions().flat_map(|region| region.deref(ctx).iter(ctx)) {
             let block = block.deref(ctx);
-            found.extend(foreign_parts(ctx, &block.attributes, block.arguments().map(|argument| argument.get_type(ctx))));
+            found.extend(foreign_parts(
+                ctx,
+                &block.attributes,
+                block.arguments().map(|argument| argument.get_type(ctx)),
+            ));
         }
         remains.extend(found.into_iter().map(|what| Foreign { location: op.loc().clone(), what }));
     }
