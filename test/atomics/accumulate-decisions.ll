@@ -1,0 +1,417 @@
+; Which loops accumulate-atomics takes an atomic out of, and each reason for which it does not.
+; RUN: wavefold-opt %s --mcpu gfx90a --passes 'accumulate-atomics{floats=exact}' --verify-each --verify-diagnostics \
+; RUN:   | opt -passes=verify -disable-output
+target triple = "amdgcn-amd-amdhsa"
+
+@shared = internal addrspace(3) global i32 poison
+declare void @unknown()
+
+define amdgpu_kernel void @restrict(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{accumulates in a register}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
+  store i32 %i, ptr addrspace(1) %other
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @other_memory(ptr addrspace(1) %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{accumulates in a register}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
+  store i32 %i, ptr addrspace(3) @shared
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @next_word(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{accumulates in a register}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
+  %beside = getelementptr i8, ptr addrspace(1) %p, i32 4
+  store i32 %i, ptr addrspace(1) %beside
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @cannot_wrap(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{accumulates in a register}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
+  %next = add nsw i32 %i, 64
+  %more = icmp sle i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @odd_stride(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  %stride = or i32 %n, 1
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{accumulates in a register}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
+  %next = add nuw i32 %i, %stride
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @unrolled(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  %end = and i32 %n, -4
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{accumulates in a register}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
+  %next = add i32 %i, 4
+  %more = icmp ne i32 %next, %end
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @constant_bound(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{accumulates in a register}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
+  %next = add i32 %i, 64
+  %more = icmp ult i32 %next, 1000
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @float_maximum(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{accumulates in a register}}
+  atomicrmw fmax ptr addrspace(1) %p, float 1.0 monotonic
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @may_skip_the_bound(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{not known to end}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
+  %next = add i32 %i, 2
+  %more = icmp ne i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @may_wrap_below_the_bound(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{not known to end}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
+  %next = add i32 %i, 64
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @bound_may_be_the_largest(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{not known to end}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
+  %next = add i32 %i, 1
+  %more = icmp ule i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @stride_may_be_zero(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{not known to end}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
+  %next = add nsw i32 %i, %n
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @waits(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{not known to end}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
+  %flag = load atomic i32, ptr addrspace(1) %other monotonic, align 4
+  %next = add i32 %i, 1
+  %more = icmp eq i32 %flag, 0
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @may_alias(ptr addrspace(1) %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{may alias its address}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
+  load i32, ptr addrspace(1) %other
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @overlaps(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{may alias its address}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
+  %inside = getelementptr i8, ptr addrspace(1) %p, i32 3
+  load i8, ptr addrspace(1) %inside
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @another_operation(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{may alias its address}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
+  atomicrmw xor ptr addrspace(1) %p, i32 1 monotonic
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @fence(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{a barrier or a fence}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
+  fence release
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @barrier(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{a barrier or a fence}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
+  call void @llvm.amdgcn.s.barrier()
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @call(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{effects are unknown}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
+  call void @unknown()
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @volatile_store(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{the loop holds a volatile access}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
+  store volatile i32 0, ptr addrspace(1) %other
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @release_store(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{stronger than relaxed}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
+  store atomic i32 0, ptr addrspace(1) %other release, align 4
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @old_value(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{uses the old value}}
+  %old = atomicrmw add ptr addrspace(1) %p, i32 1 monotonic
+  store i32 %old, ptr addrspace(1) %other
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @ordered(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{it orders other accesses}}
+  atomicrmw add ptr addrspace(1) %p, i32 1 release
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @volatile(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{each volatile access must happen}}
+  atomicrmw volatile add ptr addrspace(1) %p, i32 1 monotonic
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @exchange(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{the order of its updates matters}}
+  atomicrmw xchg ptr addrspace(1) %p, i32 %i monotonic
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @exact_sum(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{rounds differently}}
+  atomicrmw fadd ptr addrspace(1) %p, float 1.0 monotonic
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @unoptimized(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) noinline optnone {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{`optnone`}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @moving_address(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %cell = getelementptr i32, ptr addrspace(1) %p, i32 %i
+  ; expected-remark @below {{the address changes in the loop}}
+  atomicrmw add ptr addrspace(1) %cell, i32 1 monotonic
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
