@@ -156,6 +156,20 @@ impl<'a> Body<'a> {
             .collect()
     }
 
+    /// The atomics such as `or 0` that read the value for this loop and for nothing else.
+    pub fn reading_updates(&self, ctx: &Context) -> Vec<OpPtr> {
+        let access = |op: OpPtr| Atomic::of(ctx, op).map(|atomic| atomic.access(ctx));
+        let before = match self.entries(ctx)[..] {
+            [(_, Some(first))] if first.num_uses(ctx) == 1 => first.defining_op(),
+            _ => None,
+        };
+        let is_relaxed = |op| access(op).is_some_and(|it| it.ordering <= Ordering::Monotonic);
+        let before = before.filter(|op| is_relaxed(*op) && self.is_read(ctx, *op));
+        let is_update =
+            |op: &OpPtr| access(*op).is_some_and(|it| it.kind.is_some() && !it.volatile);
+        self.reads.iter().copied().chain(before).filter(is_update).collect()
+    }
+
     fn carries_what_it_found(&self, ctx: &Context) -> bool {
         let mut edges = incoming(ctx, self.header()).into_iter();
         let (latch, passed) = edges

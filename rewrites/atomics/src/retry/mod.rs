@@ -15,6 +15,9 @@ mod operation;
 mod rewrite;
 mod seams;
 
+use std::{cell::OnceCell, rc::Rc};
+
+use rustc_hash::FxHashMap;
 use wavefold_analysis::Cycles;
 use wavefold_dialects::{Cfg, prelude::*};
 use wavefold_rewrite::{Builder, Match, Miss, Pattern, PatternSet, require};
@@ -32,18 +35,33 @@ use crate::{Subject, update::check_not_volatile};
 /// They analyse `subject` as it is now: apply them with [`apply_once`](wavefold_rewrite::apply_once).
 pub fn retry_loop_patterns<'a>(ctx: &Context, subject: &'a Subject<'a>) -> PatternSet<'a> {
     let cfg = Cfg::new(ctx, subject.function);
-    PatternSet::new().with(RaiseRetryLoop { subject, cycles: Cycles::new(&cfg), cfg })
+    let planner = Planner { subject, cycles: Cycles::new(&cfg), cfg };
+    let atomics = subject.function.ops(ctx).into_iter().filter_map(|op| Atomic::of(ctx, op));
+    let atomics: Vec<_> = atomics.collect();
+    let mut raise = RaiseRetryLoop::default();
+    for cas in atomics.iter().filter(|atomic| atomic.opcode == Opcode::AtomicCmpxchg) {
+        let decision = planner.plan(ctx, *cas).map(Rc::new);
+        for read in decision.iter().flat_map(|plan| &plan.reads) {
+            raise.decisions.insert(*read, decision.clone());
+        }
+        raise.decisions.insert(cas.op, decision);
+    }
+    for atomic in atomics {
+        if let Some(Ok(plan)) = raise.decisions.get(&atomic.op) {
+            plan.first.get_or_init(|| atomic.op);
+        }
+    }
+    PatternSet::new().with(raise)
 }
 
 const PLAIN_LOOP: &str = "let the loop only read the address, compute the new value and retry";
 
-struct RaiseRetryLoop<'a> {
-    subject: &'a Subject<'a>,
-    cfg: Cfg,
-    cycles: Cycles,
-}
-
 struct Plan {
+    cas: Atomic,
+    /// The read-modify-writes that only served to read the value, and go with the loop.
+    reads: Vec<OpPtr>,
+    /// The first of all those in the function. Its turn comes last, when each has had its remark.
+    first: OnceCell<OpPtr>,
     /// The loop's blocks, from its header to its latch.
     blocks: Vec<BlockPtr>,
     operation: Operation,
@@ -51,16 +69,41 @@ struct Plan {
     success: Success,
 }
 
-impl Pattern for RaiseRetryLoop<'_> {
+#[derive(Default)]
+struct RaiseRetryLoop {
+    decisions: FxHashMap<OpPtr, Match<Rc<Plan>>>,
+}
+
+impl Pattern for RaiseRetryLoop {
     const NAME: &'static str = "raise-retry-loops";
     type Root = Atomic;
-    type Plan = Plan;
+    type Plan = Rc<Plan>;
 
-    fn op_types(&self) -> Vec<std::any::TypeId> {
-        Opcode::AtomicCmpxchg.op_types()
+    fn check(&self, _: &Context, atomic: Atomic) -> Match<Rc<Plan>> {
+        self.decisions.get(&atomic.op).cloned().unwrap_or_else(|| Err(Miss::unrelated()))
     }
 
-    fn check(&self, ctx: &Context, cas: Atomic) -> Match<Plan> {
+    fn rewrite(&self, b: &mut Builder, atomic: Atomic, plan: Rc<Plan>) {
+        if plan.first.get() == Some(&atomic.op) {
+            rewrite::raise(b, &plan);
+        }
+    }
+
+    fn explain(&self, _: &Context, atomic: Atomic, plan: &Rc<Plan>) -> Option<Miss> {
+        let what =
+            if atomic == plan.cas { "the retry loop" } else { "the retry loop that it reads for" };
+        Some(Miss::new(format!("{what} became one atomic `{}`", plan.operation.kind.keyword())))
+    }
+}
+
+struct Planner<'a> {
+    subject: &'a Subject<'a>,
+    cfg: Cfg,
+    cycles: Cycles,
+}
+
+impl Planner<'_> {
+    fn plan(&self, ctx: &Context, cas: Atomic) -> Match<Plan> {
         let cycle =
             self.cfg.number(cas.op.block(ctx)).and_then(|block| self.cycles.innermost(block));
         let cycle = cycle.ok_or_else(Miss::unrelated)?;
@@ -88,22 +131,10 @@ impl Pattern for RaiseRetryLoop<'_> {
             "the loop flushes denormals, and the atomic instruction may not",
             "keep denormals in this function, or write the atomic yourself"
         );
-        Ok(Plan { blocks, operation, access, success })
+        let reads = body.reading_updates(ctx);
+        Ok(Plan { cas, reads, first: OnceCell::new(), blocks, operation, access, success })
     }
 
-    fn rewrite(&self, b: &mut Builder, cas: Atomic, plan: Plan) {
-        rewrite::raise(b, cas, plan);
-    }
-
-    fn explain(&self, _: &Context, _: Atomic, plan: &Plan) -> Option<Miss> {
-        Some(Miss::new(format!(
-            "the retry loop became one atomic `{}`",
-            plan.operation.kind.keyword()
-        )))
-    }
-}
-
-impl RaiseRetryLoop<'_> {
     /// An atomic without the hint to ignore the mode keeps denormals wherever the function does.
     /// Where the function flushes them, only a loop or an instruction that flushes too will do.
     fn treats_denormals_alike(

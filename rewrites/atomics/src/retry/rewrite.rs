@@ -14,7 +14,9 @@ use crate::{
     update::discard,
 };
 
-pub(super) fn raise(b: &mut Builder, cas: Atomic, plan: Plan) {
+pub(super) fn raise(b: &mut Builder, plan: &Plan) {
+    let cas = plan.cas;
+    b.locate_as(cas.op);
     let body = Body::new(b.ctx, cas, &plan.blocks);
     let (header, entries) = (body.header(), body.entries(b.ctx));
     let read = body.seen(b.ctx).defining_op();
@@ -26,13 +28,13 @@ pub(super) fn raise(b: &mut Builder, cas: Atomic, plan: Plan) {
     b.move_to(AtBlockStart(header));
     early.into_iter().for_each(|op| b.rewriter.append_operation(b.ctx, *op));
     let (pointer, operand) = (cas.pointer(b.ctx), plan.operation.operand(b.ctx));
-    let old = b.atomic_rmw(plan.access, pointer, operand);
+    let old = b.atomic_rmw(plan.access.clone(), pointer, operand);
     let atomic = old.defining_op().expect("the atomic makes it");
     atomic.set_attachments(b.ctx, cas.other_attachments(b.ctx));
 
-    let (succeeded, seen) = match (plan.success, &entries[..]) {
+    let (succeeded, seen) = match (&plan.success, &entries[..]) {
         (Success::When(predicate), &[(_, Some(first))]) => {
-            let (succeeded, ty) = (b.icmp(predicate, old, operand), b.type_of(old));
+            let (succeeded, ty) = (b.icmp(predicate.clone(), old, operand), b.type_of(old));
             let first = b.bitcast(first, ty);
             (succeeded, b.select(succeeded, old, first))
         }
