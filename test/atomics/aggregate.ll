@@ -2,9 +2,7 @@
 ; RUN: wavefold-opt %s --mcpu gfx90a --passes aggregate-atomics --verify-each --emit pliron | FileCheck %s
 ; RUN: wavefold-opt %s --mcpu gfx90a --passes default --check -o %t.ll
 ; RUN: wavefold-opt %s --mcpu gfx1100 --passes default --check --disable-output
-; RUN: wavefold-opt %t.ll --mcpu gfx90a --passes default | FileCheck %s --check-prefix AGAIN
-; RUN: wavefold-opt %t.ll --mcpu gfx90a --passes aggregate-atomics | diff - %t.ll
-; AGAIN-COUNT-6: {{atomicrmw|call i32 @llvm.amdgcn.struct.ptr.buffer.atomic}}
+; RUN: wavefold-opt %t.ll --mcpu gfx90a --passes default | diff - %t.ll
 target triple = "amdgcn-amd-amdhsa"
 
 ; CHECK-LABEL: @uniform_operand

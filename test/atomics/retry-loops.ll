@@ -213,6 +213,7 @@ done:
   ret void
 }
 
+; What a lane saw when it left early depends on the schedule; whether it changed memory does not.
 ; CHECK-LABEL: @skips_when_unchanged(
 ; CHECK: atomicrmw and ptr addrspace(1) %p, i32
 define amdgpu_kernel void @skips_when_unchanged(ptr addrspace(1) %p, ptr addrspace(1) %out) {
@@ -234,7 +235,8 @@ try:
   br i1 %ok, label %done, label %loop
 done:
   %slot = getelementptr i32, ptr addrspace(1) %out, i32 %id
-  store i32 %seen, ptr addrspace(1) %slot
+  %changed = icmp ne i32 %new, %seen
+  store i1 %changed, ptr addrspace(1) %slot
   ret void
 }
 
@@ -258,7 +260,8 @@ try:
   br i1 %ok, label %done, label %loop
 done:
   %slot = getelementptr i32, ptr addrspace(1) %out, i32 %id
-  store i32 %seen, ptr addrspace(1) %slot
+  %changed = icmp slt i32 %seen, %x
+  store i1 %changed, ptr addrspace(1) %slot
   ret void
 }
 
@@ -282,7 +285,7 @@ loop:
   br i1 %stop, label %done, label %loop
 done:
   %slot = getelementptr i32, ptr addrspace(1) %out, i32 %id
-  store i32 %seen, ptr addrspace(1) %slot
+  store i1 %ok, ptr addrspace(1) %slot
   br label %end
 end:
   ret void

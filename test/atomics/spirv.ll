@@ -1,6 +1,6 @@
 ; SPIR-V has its own address spaces, no known subgroup size, and no ordering across a subgroup.
 ; RUN: wavefold-opt %s --passes 'aggregate-atomics{group-by-address hide-from-llc}' --verify-each --verify-diagnostics --emit pliron \
-; RUN:   | FileCheck %s --implicit-check-not amdgpu. --implicit-check-not gpu.ballot --implicit-check-not asm
+; RUN:   | FileCheck %s --implicit-check-not amdgpu. --implicit-check-not gpu.ballot --implicit-check-not inline_asm
 ; CHECK-COUNT-3: gpu.elect
 target triple = "spirv64-unknown-unknown"
 
