@@ -2,6 +2,7 @@
 
 mod ballots;
 mod iterative;
+mod padding;
 mod tree;
 
 use std::any::TypeId;
@@ -15,6 +16,7 @@ use wavefold_rewrite::{Builder, Match, Miss, Pattern, Root, require};
 use wavefold_target::Target;
 
 pub(crate) use self::ballots::{CountFlags, FoldUniform};
+use self::padding::Padding;
 use crate::{Strategy, words::word_count};
 
 /// Whose values a lane's own result combines.
@@ -172,40 +174,5 @@ impl Pattern for FoldLanes {
         };
         let folded = folded.map(|result| padding.remove(b, result));
         fold.replace(b, folded);
-    }
-}
-
-/// Makes integers fill their registers, so that no step of a fold has to extend them.
-struct Padding {
-    narrow: TypeHandle,
-    wide: TypeHandle,
-    /// Signed values stand at the top, where the wide identity cuts down to the narrow one.
-    shift: u32,
-}
-
-impl Padding {
-    fn of(ctx: &Context, value: Value, combiner: Combiner) -> Self {
-        let narrow = value.get_type(ctx);
-        let TypeKind::Int(bits) = narrow.shape(ctx).0 else {
-            return Self { narrow, wide: narrow, shift: 0 };
-        };
-        let filled = bits.next_multiple_of(32);
-        let shift =
-            if matches!(combiner, Combiner::SMin | Combiner::SMax) { filled - bits } else { 0 };
-        Self { narrow, wide: narrow.with_scalar(ctx, ty::int(ctx, filled)), shift }
-    }
-
-    fn add(&self, b: &mut Builder, value: Value) -> Value {
-        let wide = b.cast(Opcode::ZExt, value, self.wide);
-        self.shifted(b, Opcode::Shl, wide)
-    }
-
-    fn remove(&self, b: &mut Builder, value: Value) -> Value {
-        let low = self.shifted(b, Opcode::LShr, value);
-        b.cast(Opcode::Trunc, low, self.narrow)
-    }
-
-    fn shifted(&self, b: &mut Builder, opcode: Opcode, value: Value) -> Value {
-        if self.shift == 0 { value } else { b.binary_const(opcode, value, self.shift.into()) }
     }
 }

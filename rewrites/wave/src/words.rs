@@ -27,10 +27,7 @@ pub(crate) fn word_count(ctx: &Context, ty: TypeHandle) -> u32 {
 
 /// Whether `llc` takes this type in every lane intrinsic, on every chip.
 pub(crate) fn is_native(ctx: &Context, ty: TypeHandle) -> bool {
-    match ty.shape(ctx) {
-        (scalar, None) => matches!(scalar_bits(scalar), 32 | 64),
-        (scalar, length) => (scalar_bits(scalar), length) == (16, Some(2)),
-    }
+    matches!(ty.shape(ctx), (scalar, None) if matches!(scalar_bits(scalar), 32 | 64))
 }
 
 /// Builds a vector from its elements.

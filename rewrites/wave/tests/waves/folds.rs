@@ -175,7 +175,7 @@ fn the_pattern_set_lowers_under_the_greedy_driver() {
             apply_greedily(&mut kernel.ctx, root, &patterns, &mut kernel.remarks).stopped_at,
             None
         );
-        assert!(kernel.text().contains("@llvm.maxnum.f16"));
+        assert!(kernel.text().contains("@llvm.maxnum.f32"));
         kernel.check("greedy", &lanes, expected(data, Combiner::FMax, 4));
     }
 }
