@@ -5,6 +5,7 @@
 target triple = "amdgcn-amd-amdhsa"
 
 ; MLIR: rocdl.workitem.id.x range <i32, 0, 256> : i32
+; MLIR-NOT: constant(273
 ; MLIR: rocdl.update.dpp %{{.*}} with 273, 15, 10, true : i32
 ; MLIR: rocdl.mfma.f32.4x4x1f32
 ; MLIR: rocdl.rcp

@@ -4,6 +4,7 @@ use pliron::{operation::Operation, printable::Printable, result::Result};
 use wavefold_dialects::prelude::*;
 
 use crate::{
+    intrinsics::is_only_immediate,
     metadata,
     syntax::{dictionary, list, when},
     writer::Writer,
@@ -37,6 +38,9 @@ impl Writer<'_> {
         use Opcode::*;
         let ctx = self.ctx;
         if let Some(constant) = wavefold_dialects::Constant::of_op(ctx, op, opcode) {
+            if is_only_immediate(ctx, op.result(ctx)) {
+                return Ok(());
+            }
             let result = self.name(op.result(ctx));
             return self.constant(result, &constant, op.result_type(ctx));
         }

@@ -43,6 +43,21 @@ fn fits(ctx: &Context, op: &IntrinsicOp, call: Call) -> bool {
         && !(op.has("scalar") && arguments.iter().any(is_vector))
 }
 
+fn op_for(ctx: &Context, call: Call) -> Option<&'static IntrinsicOp> {
+    table::find(&call.intrinsic(ctx)?)
+        .filter(|op| call.bundles(ctx).is_empty() && fits(ctx, op, call))
+}
+
+/// Whether each use of a constant becomes an attribute, so that it needs no op.
+pub(crate) fn is_only_immediate(ctx: &Context, constant: Value) -> bool {
+    constant.uses(ctx).iter().all(|slot| {
+        let op = Call::of(ctx, slot.user_op()).and_then(|call| op_for(ctx, call));
+        op.is_some_and(|op| {
+            op.immediates.iter().any(|(position, _)| *position == slot.find_index(ctx))
+        })
+    })
+}
+
 impl Writer<'_> {
     pub fn intrinsic(&mut self, call: Call, name: &str) -> Result<()> {
         let ctx = self.ctx;
@@ -68,7 +83,7 @@ impl Writer<'_> {
         let has_bundles = !call.bundles(ctx).is_empty();
         let is_aliasing =
             call.op.attachments(ctx).iter().any(|(kind, _)| metadata::ACCESS.contains(&kind));
-        let text = match table::find(name).filter(|op| !has_bundles && fits(ctx, op, call)) {
+        let text = match op_for(ctx, call) {
             Some(op) => return self.intrinsic_op(call, op),
             None if has_bundles || is_aliasing || call.is_variadic(ctx) => {
                 self.declared_intrinsic_call(call, name)?

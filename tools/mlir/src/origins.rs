@@ -218,7 +218,7 @@ impl<'c> Origins<'c> {
         let digits =
             |text: &str| text.split(|c: char| !c.is_ascii_digit()).next()?.parse::<usize>().ok();
         let numbered = |line: &str| {
-            Some((digits(line.strip_prefix('!')?)?, digits(line.split_once(" line: ")?.1)?))
+            Some((digits(line.strip_prefix('!')?)?, digits(line.split_once("line: ")?.1)?))
         };
         let nodes: HashMap<_, _> = llvm_ir.lines().filter_map(numbered).collect();
         let origin = |line: &str| match line.strip_prefix('@') {
