@@ -16,7 +16,7 @@ from harness import ROOT, WAVEFOLD_OPT, Tally, each, output, real_kernels, run
 PAGE = ROOT / "docs" / "atomics.md"
 TABLE = re.compile(r"(?<=<!-- table -->\n).*(?=<!-- end of table -->)", re.DOTALL)
 ATOMIC = re.compile(r"^  (%\S+) = (?:atomicrmw|cmpxchg) ")
-PASSES = "infer-address-spaces,raise-retry-loops,accumulate-atomics,aggregate-atomics"
+PASSES = "raise-retry-loops,accumulate-atomics,aggregate-atomics"
 
 
 @dataclass(frozen=True, order=True)
