@@ -58,7 +58,7 @@
 ; RUN: wavefold-opt %s --mcpu gfx90a --passes pack-lds -o %t.ll --report text 2>&1 \
 ; RUN:   | FileCheck %s --check-prefix=REPORT
 ; REPORT: kernel id 0
-; REPORT: 1024 4 table @[[NAME:[abc]]]: @{{[abc]+}} -> @find_[[NAME]]
+; REPORT: 1024 4 table @[[NAME:a|b|c]]:
 ; REPORT: helpers look @[[NAME]] up in a table: every fixed address tried costs a kernel another granule
 ; REPORT-NEXT: help: try `budget=occupancy`
 

@@ -12,9 +12,9 @@
 ; IR: store i32 4, {{.*}} !alias.scope [[NORTH:![0-9]+]], !noalias [[NOT_NORTH:![0-9]+]]
 ; IR: store i32 6, {{.*}} !noalias [[NOT_SOUTH:![0-9]+]]
 ; IR: load i32, {{.*}} !alias.scope [[NORTH]], !noalias [[NOT_NORTH]]
-; IR: [[NOT_NORTH]] = !{[[RESULT:![0-9]+]], !{{[0-9]+}}}
-; IR: [[RESULT]] = distinct {{.*}} !"result"}
-; IR: [[NOT_SOUTH]] = !{[[RESULT]], !{{[0-9]+}}}
+; IR: [[NOT_NORTH]] = !{[[THEIRS:![0-9]+]], !{{[0-9]+}}}
+; IR: [[THEIRS]] = distinct {{.*}} !"result"}
+; IR: [[NOT_SOUTH]] = !{[[THEIRS]], !{{[0-9]+}}}
 
 target triple = "amdgcn-amd-amdhsa"
 

@@ -7,7 +7,7 @@ use wavefold_stage::ModuleScope;
 use super::placement::{Placement, Site};
 use crate::plan::{Address, Kind};
 use crate::survey::{Status, Survey, Viewpoint};
-use crate::symbols::{alignment_at, define_at, erase_unless_in_metadata};
+use crate::symbols::{define_at, erase_unless_in_metadata};
 use crate::used_lists;
 
 pub(super) fn record(
@@ -31,10 +31,6 @@ pub(super) fn record(
             // Its visibility, section and comdat were for a linker, which has no say any more.
             SymbolText::default().store(ctx, variable.global.0);
             define_at(ctx, variable.global, address as u32, module.is_stock);
-            if variable.kind != Kind::Barrier {
-                let align = alignment_at(address, variable.extent.align);
-                variable.global.0.set_alignment(ctx, align as u32);
-            }
         } else if survey.reached_by[index] == 0 {
             dead.push(variable.id);
         }

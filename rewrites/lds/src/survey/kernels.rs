@@ -62,6 +62,7 @@ impl Survey {
                 // So far only initializers pin. Any kernel may be handed what one of those holds.
                 *shared |= self.problem.variables[*variable].pinned;
             }
+            let placed_end = if as_llvm && uses.is_empty() { 0 } else { placed_end };
             self.problem.kernels.push(Kernel {
                 target: facts.target,
                 group_size: facts.max_group_size,

@@ -1,8 +1,12 @@
 //! The module's LDS variables, and the aliases that stand for them.
 
 use pliron::{input_err, result::Result};
+use pliron_llvm::attributes::LinkageAttr;
 use rustc_hash::FxHashMap;
-use wavefold_dialects::{Gep, Global, Initializer, Module, SymbolId, SymbolKind, prelude::*};
+use wavefold_dialects::{
+    Convention, Gep, Global, Initializer, Module, SymbolId, SymbolKind, prelude::*,
+};
+use wavefold_target::Os;
 
 use crate::layout::Extent;
 use crate::plan::Kind;
@@ -16,7 +20,7 @@ pub(crate) enum Status {
     Placed(u32),
     /// It starts with a value, which hardware cannot give it.
     Initialized,
-    /// It is a constant with no value, which LLVM's strategies pass over.
+    /// It is left to `llc` or to the loader.
     PassedOver,
 }
 
@@ -35,6 +39,9 @@ pub(super) fn variables(
     as_llvm: bool,
 ) -> Result<Vec<LdsVariable>> {
     let ids = lds_symbols(module, SymbolKind::Variable);
+    // Mesa links the parts of a shader, and places their external variables by name.
+    let has_loader = Os::of_triple(&module.header.triple) == Os::Mesa3d
+        && module.symbols().all(|(_, symbol)| symbol.convention != Convention::Kernel);
     let describe = |id| {
         let global = Global(module.load(ctx, id)?);
         let extent = extent_of(ctx, module, global)?;
@@ -49,6 +56,9 @@ pub(super) fn variables(
         };
         let status = match absolute_address(ctx, module, global) {
             Some(address) => Status::Placed(address),
+            None if has_loader && global.linkage(ctx) == LinkageAttr::ExternalLinkage => {
+                Status::PassedOver
+            }
             None if kind == Kind::Dynamic => Status::Unplaced,
             None if !has_no_value => Status::Initialized,
             None if as_llvm && global.is_constant(ctx) => Status::PassedOver,
@@ -56,7 +66,18 @@ pub(super) fn variables(
         };
         Ok(LdsVariable { id, global, kind, extent, status })
     };
-    ids.into_iter().map(describe).collect()
+    let mut variables: Vec<LdsVariable> = ids.into_iter().map(describe).collect::<Result<_>>()?;
+    if as_llvm && is_lowered(&variables) {
+        let unplaced = variables.iter_mut().filter(|it| it.status == Status::Unplaced);
+        unplaced.for_each(|dynamic| dynamic.status = Status::PassedOver);
+    }
+    Ok(variables)
+}
+
+/// Whether the variables are as `opt` leaves them: placed, apart from some dynamic ones.
+fn is_lowered(variables: &[LdsVariable]) -> bool {
+    variables.iter().any(|it| it.kind == Kind::Static && matches!(it.status, Status::Placed(_)))
+        && variables.iter().all(|it| it.status != Status::Unplaced || it.kind == Kind::Dynamic)
 }
 
 pub(crate) fn lds_symbols(module: &Module, kind: SymbolKind) -> Vec<SymbolId> {
