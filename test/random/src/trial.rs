@@ -42,7 +42,7 @@ const PIPELINES: [&str; 12] = [
     "default,legalize-memory,lower-casts,lower-kernel-arguments",
     "lower-kernel-arguments,lower-casts,legalize-memory",
     "infer-address-spaces,legalize-memory",
-    "atomic-expand",
+    "expand-atomics{saturating-sub=retry}",
     "amdgpu-lower-module-lds,amdgpu-atomic-optimizer<strategy=dpp>",
     "amdgpu-lower-module-lds,amdgpu-atomic-optimizer<strategy=iterative>",
     "amdgpu-atomic-optimizer<strategy=dpp>,atomic-expand,amdgpu-lower-module-lds,lower-casts",
@@ -157,7 +157,7 @@ impl Trial {
 
         let mut found = Ok(());
         let mut last = "nothing";
-        let lowered = Execution::new(&self.pipeline(), &settings).run_whole(
+        let lowered = Execution::new(&self.pipeline()?, &settings).run_whole(
             ctx,
             &mut module,
             &mut Log::default(),
@@ -194,12 +194,12 @@ impl Trial {
         settings
     }
 
-    fn pipeline(&self) -> Pipeline {
+    fn pipeline(&self) -> Result<Pipeline, Failure> {
         let mut flags = OptFlags::default();
         flags.lds_strategy = self.lds_strategy.into();
         let pipeline = Pipeline::parse_with(self.passes, PassTable::default(), &flags)
-            .expect("the pipeline is valid");
-        pipeline.completed(Exit::Llvm, false)
+            ;
+        Ok(pipeline.map_err(|error| failure("the pipeline", error))?.completed(Exit::Llvm, false))
     }
 }
 

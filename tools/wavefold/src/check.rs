@@ -233,3 +233,33 @@ impl Trial {
         Ok(self)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::{Args, Command, FromArgMatches};
+
+    use super::*;
+
+    fn storing(ctx: &mut Context, value: i32) -> Module {
+        let text = format!(
+            "define amdgpu_kernel void @k(ptr addrspace(1) %out) {{
+               %slot = getelementptr i32, ptr addrspace(1) %out, i32 2
+               store i32 {value}, ptr addrspace(1) %slot
+               ret void
+             }}"
+        );
+        wavefold_ll::Source::new("k.ll", text, None).unwrap().read_module(ctx).unwrap()
+    }
+
+    #[test]
+    fn the_first_pass_buffer_and_index_that_differ_are_named() {
+        let ctx = &mut Context::new();
+        let (right, wrong) = (storing(ctx, 40), storing(ctx, 41));
+        let matches = LaunchFlags::augment_args(Command::new("test")).get_matches_from(["test"]);
+        let flags = Flags { launch: LaunchFlags::from_arg_matches(&matches).unwrap(), check_against: None };
+        let mut checker = Checker::new(ctx, &right, &flags, &Settings::default()).unwrap();
+        checker.after("harmless", ctx, &right).unwrap();
+        let error = checker.after("careless", ctx, &wrong).unwrap_err();
+        assert_eq!(error.err.to_string(), "check: @k differs after `careless`: argument 0, index 2: expected 40, found 41");
+    }
+}
