@@ -1,0 +1,4 @@
+//! The public API of the target table.
+
+mod chips;
+mod queries;

@@ -1,0 +1,20 @@
+; RUN: wavefold-opt %s --mcpu gfx90a --passes expand-atomics --split-input-file --verify-diagnostics -o /dev/null
+define void @wide(ptr addrspace(1) %p) {
+  ; expected-error @below {{@wide: cannot carry out `atomicrmw xchg` on i128 in the global space: only values of 8, 16, 32 and 64 bits}}
+  %old = atomicrmw xchg ptr addrspace(1) %p, i128 1 monotonic
+  ret void
+}
+
+; -----
+define void @misaligned(ptr %p) {
+  ; expected-error @below {{@misaligned: cannot carry out `load atomic` on i64 in the flat space: its address is not aligned}}
+  %old = load atomic i64, ptr %p monotonic, align 4
+  ret void
+}
+
+; -----
+define void @region(ptr addrspace(2) %p) {
+  ; expected-error @below {{the chip has no region memory}}
+  %old = atomicrmw add ptr addrspace(2) %p, i32 1 monotonic
+  ret void
+}
