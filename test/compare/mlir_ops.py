@@ -27,7 +27,9 @@ include "mlir/Dialect/LLVMIR/ROCDLOps.td"
 # The result count, overloaded results and operands, and the positions and names of immediates.
 BUILDER = re.compile(r"Intrinsic::\w+,(\d),\{(.*?)\},\{(.*?)\},\{(.*?)\},\{(.*)\}\)")
 # Families that AMDGPU code has no use for, or whose ops are narrower than their intrinsics.
-LEFT_OUT = re.compile(r"\.(vp|coro|matrix|masked|experimental|eh|invariant|dbg)\.|annotation|probability")
+LEFT_OUT = re.compile(
+    r"\.(vp|coro|matrix|masked|experimental|eh|invariant|dbg)\.|annotation|probability"
+)
 TRAITS = {
     "fastmathFlags": "fastmath",
     "range": "range",
@@ -45,7 +47,9 @@ def table_line(records: dict[str, Any], record: dict[str, Any]) -> str | None:
     if not builder or LEFT_OUT.search(name):
         return None
     results, result_overloads, operand_overloads, positions, attributes = builder.groups()
-    immediates = list(zip(re.findall(r"\d+", positions), re.findall(r'"(\w+)"', attributes), strict=True))
+    immediates = list(
+        zip(re.findall(r"\d+", positions), re.findall(r'"(\w+)"', attributes), strict=True)
+    )
 
     words, arguments, is_variadic = set(), 0, False
     for constraint, argument in record["arguments"]["args"]:
@@ -68,7 +72,9 @@ def table_line(records: dict[str, Any], record: dict[str, Any]) -> str | None:
 
 def expected_table() -> str:
     include = subprocess.check_output(["llvm-config-22", "--includedir"], text=True).strip()
-    dump = subprocess.check_output(["llvm-tblgen-22", "--dump-json", "-I", include], input=DEFINITIONS, text=True)
+    dump = subprocess.check_output(
+        ["llvm-tblgen-22", "--dump-json", "-I", include], input=DEFINITIONS, text=True
+    )
     records = json.loads(dump)
     lines = [table_line(records, records[op]) for op in records["!instanceof"]["LLVM_IntrOpBase"]]
     return HEADER + "".join(sorted(f"{line}\n" for line in lines if line))
@@ -80,7 +86,9 @@ def main() -> int:
     expected = expected_table()
     if parser.parse_args().write:
         TABLE.write_text(expected)
-    differences = list(difflib.unified_diff(TABLE.read_text().splitlines(), expected.splitlines(), lineterm=""))
+    differences = list(
+        difflib.unified_diff(TABLE.read_text().splitlines(), expected.splitlines(), lineterm="")
+    )
     print("\n".join(differences) or "the table of intrinsic ops agrees with MLIR's definitions")
     return 1 if differences else 0
 

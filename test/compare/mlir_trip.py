@@ -35,8 +35,13 @@ def through_mlir(module: Path, *flags: str) -> str:
 def stated_lds(llvm_ir: str) -> dict[str, int]:
     """The bytes of LDS that each kernel says it needs."""
     groups = dict(re.findall(r"^attributes #(\d+) = (.*)", llvm_ir, re.MULTILINE))
-    sizes = {number: re.search(r'"amdgpu-lds-size"="(\d+)', text) for number, text in groups.items()}
-    return {name: int(size[1]) if (size := sizes[group]) else 0 for name, group in KERNEL.findall(llvm_ir)}
+    sizes = {
+        number: re.search(r'"amdgpu-lds-size"="(\d+)', text) for number, text in groups.items()
+    }
+    return {
+        name: int(size[1]) if (size := sizes[group]) else 0
+        for name, group in KERNEL.findall(llvm_ir)
+    }
 
 
 def allocated_lds(llvm_ir: str) -> dict[str, int]:
@@ -47,7 +52,9 @@ def allocated_lds(llvm_ir: str) -> dict[str, int]:
 
 def compare(tally: Tally, module: Path, compile_it: bool, *flags: str) -> str:
     """Compares the two roads, and returns the LLVM IR that came back from MLIR."""
-    direct = output("opt-22", "-S", stdin=output(WAVEFOLD_OPT, "--passes", "default", *flags, module))
+    direct = output(
+        "opt-22", "-S", stdin=output(WAVEFOLD_OPT, "--passes", "default", *flags, module)
+    )
     trip = through_mlir(module, *flags)
     name = " ".join([module.name, *flags])
     expected, found = stated_lds(direct), stated_lds(trip)
@@ -69,8 +76,12 @@ def compare_random(tally: Tally, module: Path) -> None:
     source, chip = module.read_text(), ["--mcpu", CHIPS[int(module.stem) % len(CHIPS)]]
     trip = compare(tally, module, True, *chip)
     launch = shlex.split(source.splitlines()[0].removeprefix("; LAUNCH: "))
-    before, after = (output(WAVEFOLD_RUN, "-", "--json", *chip, *launch, stdin=text) for text in (source, trip))
-    tally.check(json.loads(before)["args"] == json.loads(after)["args"], f"{module.name}: results differ")
+    before, after = (
+        output(WAVEFOLD_RUN, "-", "--json", *chip, *launch, stdin=text) for text in (source, trip)
+    )
+    tally.check(
+        json.loads(before)["args"] == json.loads(after)["args"], f"{module.name}: results differ"
+    )
 
 
 def main() -> None:
@@ -84,11 +95,19 @@ def main() -> None:
     tally = Tally()
     if not arguments.only_random:
         each(
-            lambda module: compare(tally, module, arguments.llc_all or module.stat().st_size < QUICK_LLC_BYTES),
+            lambda module: compare(
+                tally, module, arguments.llc_all or module.stat().st_size < QUICK_LLC_BYTES
+            ),
             real_kernels(),
         )
     with tempfile.TemporaryDirectory() as folder:
-        selection = ["--seed", str(arguments.seed), "--count", str(arguments.count), "--order-independent"]
+        selection = [
+            "--seed",
+            str(arguments.seed),
+            "--count",
+            str(arguments.count),
+            "--order-independent",
+        ]
         output(BIN / "wavefold-random", "write", folder, *selection)
         each(lambda module: compare_random(tally, module), sorted(Path(folder).glob("*.ll")))
     tally.finish()

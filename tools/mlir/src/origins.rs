@@ -22,9 +22,16 @@ use crate::{
 /// The file that the numbers are lines of.
 const NUMBERS: &str = "wavefold-origins";
 
-/// Attributes of symbols that LLVM IR lacks or the MLIR writer leaves out, and no pass changes.
-const SET_ASIDE: [&str; 4] =
-    ["sym_visibility", "vec_type_hint", "function_entry_count", "dbg_exprs"];
+/// Attributes that no pass reads, and that would not survive the trip: the debug scopes in a loop
+/// annotation, for one, would clash with ours. Access groups go with the loops that name them.
+const SET_ASIDE: [&str; 6] = [
+    "sym_visibility",
+    "vec_type_hint",
+    "function_entry_count",
+    "dbg_exprs",
+    "loop_annotation",
+    "access_groups",
+];
 
 type Named<'c> = (Identifier<'c>, Attribute<'c>);
 
@@ -63,14 +70,33 @@ fn arguments<'c>(block: BlockRef<'c, 'c>) -> impl Iterator<Item = BlockArgument<
     (0..block.argument_count()).flat_map(move |index| block.argument(index))
 }
 
+fn parameters(function: Op<'_>) -> impl Iterator<Item = BlockArgument<'_, '_>> {
+    ops::blocks(function).take(1).flat_map(arguments)
+}
+
+fn phis(function: Op<'_>) -> impl Iterator<Item = BlockArgument<'_, '_>> {
+    ops::blocks(function).skip(1).flat_map(arguments)
+}
+
 impl<'c> Origin<'c> {
+    fn of_phi(context: &'c Context, location: Location<'c>) -> Self {
+        let name = Identifier::new(context, "phi");
+        Self {
+            name,
+            location,
+            attributes: Vec::new(),
+            parameters: Vec::new(),
+            signature: Vec::new(),
+        }
+    }
+
     fn take_from(context: &'c Context, mut op: Op<'c>) -> Self {
         let is_symbol = op.has_attribute("sym_name");
         let discardable = (0..op.discardable_attribute_count())
             .flat_map(|index| op.discardable_attribute_at(index));
         let mut attributes: Vec<_> =
             discardable.filter(|(name, _)| is_symbol || !is_translated(name)).collect();
-        for name in SET_ASIDE.into_iter().filter(|_| is_symbol) {
+        for name in SET_ASIDE {
             if let Ok(value) = op.attribute(name) {
                 attributes.push((Identifier::new(context, name), value));
                 _ = op.remove_attribute(name);
@@ -82,11 +108,7 @@ impl<'c> Origin<'c> {
             name: op.name(),
             location: op.location(),
             attributes,
-            parameters: ops::blocks(op)
-                .take(1)
-                .flat_map(arguments)
-                .map(|argument| argument.location())
-                .collect(),
+            parameters: parameters(op).map(|parameter| parameter.location()).collect(),
             signature: ["arg_attrs", "res_attrs"].into_iter().filter_map(array).collect(),
         }
     }
@@ -101,15 +123,8 @@ impl<'c> Origin<'c> {
                 op.set_attribute(key(name), *value);
             }
         }
-        for (index, block) in ops::blocks(op).enumerate() {
-            let own = self
-                .parameters
-                .iter()
-                .filter(|_| index == 0)
-                .chain(std::iter::repeat(&self.location));
-            arguments(block)
-                .zip(own)
-                .for_each(|(argument, at)| ffi::set_argument_location(argument, *at));
+        for (parameter, location) in parameters(op).zip(&self.parameters) {
+            ffi::set_argument_location(parameter, *location);
         }
         for (name, before) in &self.signature {
             restore_parameter_attributes(context, op, name, *before);
@@ -184,15 +199,22 @@ impl<'c> Origins<'c> {
                 );
             }
             op.set_location(location);
+            for phi in phis(op) {
+                let numbered = Location::new(context, NUMBERS, origins.ops.len(), 1);
+                origins.ops.push(Origin::of_phi(context, phi.location()));
+                ffi::set_argument_location(phi, numbered);
+            }
         }
         origins
     }
 
+    fn origin(&self, location: Location) -> Option<&Origin<'c>> {
+        self.ops.get(number(location)?)
+    }
+
     /// The location that a numbered one stands for.
     pub fn locate(&self, location: Location<'c>) -> Location<'c> {
-        number(location)
-            .and_then(|number| self.ops.get(number))
-            .map_or(location, |origin| origin.location)
+        self.origin(location).map_or(location, |origin| origin.location)
     }
 
     /// Gives the ops that came back their locations and attributes. An op with no origin is
@@ -204,8 +226,15 @@ impl<'c> Origins<'c> {
                 Some(number) => self.ops[*number].give_to(self.context, symbol),
                 None => symbol.set_location(self.ops[0].location),
             }
+            for phi in phis(symbol) {
+                let origin = self.origin(phi.location());
+                ffi::set_argument_location(
+                    phi,
+                    origin.map_or(symbol.location(), |origin| origin.location),
+                );
+            }
             for mut op in ffi::nested(symbol) {
-                match number(op.location()).and_then(|number| self.ops.get(number)) {
+                match self.origin(op.location()) {
                     Some(origin) => origin.give_to(self.context, op),
                     None => op.set_location(symbol.location()),
                 }
