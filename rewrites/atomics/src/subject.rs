@@ -17,6 +17,19 @@ pub struct Options {
     pub hide_from_llc: bool,
 }
 
+impl Options {
+    /// Whether operands may be merged before they meet memory. Minima and maxima round nothing.
+    pub(crate) fn check_regrouping(self, kind: RmwKind) -> Match<()> {
+        require!(
+            self.floats == FloatAtomics::Reassociate
+                || !matches!(kind, RmwKind::FAdd | RmwKind::FSub),
+            "a regrouped sum of floats rounds differently",
+            "allow that with `--float-atomics reassociate`"
+        );
+        Ok(())
+    }
+}
+
 impl From<&Settings> for Options {
     fn from(settings: &Settings) -> Self {
         Self {
@@ -66,18 +79,6 @@ impl<'a> Subject<'a> {
             !(kind.is_float() && self.facts.strictfp),
             "float operations keep their order and rounding under `strictfp`",
             "use the default floating-point environment in this function"
-        );
-        Ok(())
-    }
-
-    /// Whether operands may be merged before they meet memory. Minima and maxima round nothing.
-    pub(crate) fn check_regrouping(&self, kind: RmwKind, options: Options) -> Match<()> {
-        self.check_float_environment(kind)?;
-        require!(
-            options.floats == FloatAtomics::Reassociate
-                || !matches!(kind, RmwKind::FAdd | RmwKind::FSub),
-            "a regrouped sum of floats rounds differently",
-            "allow that with `--float-atomics reassociate`"
         );
         Ok(())
     }

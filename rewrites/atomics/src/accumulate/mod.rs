@@ -62,7 +62,8 @@ fn check_update(ctx: &Context, subject: &Subject, options: Options, update: Upda
         "make it relaxed, and put a fence after the loop"
     );
     require!(Combiner::for_atomic(update.kind).is_some(), "the order of its updates matters");
-    subject.check_regrouping(update.kind, options)
+    subject.check_float_environment(update.kind)?;
+    options.check_regrouping(update.kind)
 }
 
 /// What the atomics that can share an accumulator have in common.

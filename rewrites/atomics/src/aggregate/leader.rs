@@ -62,7 +62,7 @@ pub(super) fn issue_if(
 }
 
 /// An empty assembly statement passes a zero through a vector register.
-fn hidden_address(b: &mut Builder, update: Update) -> Vec<Value> {
+pub(super) fn hidden_address(b: &mut Builder, update: Update) -> Vec<Value> {
     let (word, zero) = (b.int_type(32), b.i32(0));
     let pass_through =
         Callee::Asm { template: String::new(), constraints: "=v,0".into(), side_effects: false };

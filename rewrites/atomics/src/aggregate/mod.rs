@@ -78,6 +78,10 @@ impl Pattern for Aggregate<'_> {
         let combine = |b: &mut Builder| match &plan.lanes {
             Lanes::All(all) => leader::combine(b, update, plan.sharing, *all),
             Lanes::ByAddress(keys) => by_address::combine(b, update, plan.sharing, keys),
+            Lanes::EachHidden => {
+                let address = leader::hidden_address(b, update);
+                Some(update.reissue(b, &address, update.operand(b.ctx)))
+            }
         };
         let result = if plan.has_helper_lanes {
             let (live, ty) = (b.live(), update.op.result_type(b.ctx));

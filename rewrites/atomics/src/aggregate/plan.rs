@@ -20,6 +20,8 @@ pub(super) struct Plan {
 pub(super) enum Lanes {
     All(OneAddress),
     ByAddress(Keys),
+    /// None: the sum must stay exact, so it is only hidden from LLVM, which would regroup it.
+    EachHidden,
 }
 
 impl Plan {
@@ -28,6 +30,7 @@ impl Plan {
             Lanes::All(all) if all.tests_private => "one atomic for the wave, unless it is private",
             Lanes::All(_) => "one atomic for the wave",
             Lanes::ByAddress(_) => "one atomic for each address, where addresses repeat",
+            Lanes::EachHidden => return "it stays exact, and is hidden from LLVM".into(),
         };
         format!("combined into {lanes}: {}", self.sharing.describe())
     }
@@ -40,6 +43,10 @@ impl Aggregate<'_> {
         self.one_lane.check_several(ctx, update.op)?;
         let lanes = self.plan_lanes(ctx, update)?;
         self.check_operation(ctx, update)?;
+        let lanes = match self.options.check_regrouping(update.kind) {
+            Err(_) if matches!(lanes, Lanes::All(all) if all.hides) => Lanes::EachHidden,
+            allowed => allowed.map(|()| lanes)?,
+        };
         require!(
             !self.has_tokens,
             "the function uses convergence tokens, which new wave operations would lack",
@@ -56,7 +63,8 @@ impl Aggregate<'_> {
             result_is_used: update.result_is_used(ctx),
             wave_size: self.subject.wave_size(),
         };
-        let has_helper_lanes = self.subject.facts.convention == Convention::PixelShader;
+        let has_helper_lanes = self.subject.facts.convention == Convention::PixelShader
+            && !matches!(lanes, Lanes::EachHidden);
         Ok(Plan { lanes, sharing, has_helper_lanes })
     }
 
@@ -72,7 +80,7 @@ impl Aggregate<'_> {
             "only values of 8, 16, 32 and 64 bits are combined",
             "use a narrower type"
         );
-        self.subject.check_regrouping(update.kind, self.options)
+        self.subject.check_float_environment(update.kind)
     }
 
     fn plan_lanes(&self, ctx: &Context, update: Update) -> Match<Lanes> {

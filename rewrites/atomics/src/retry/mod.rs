@@ -23,7 +23,8 @@ use wavefold_dialects::{Cfg, prelude::*};
 use wavefold_rewrite::{Builder, Match, Miss, Pattern, PatternSet, require};
 use wavefold_stage::Denormals;
 use wavefold_target::{
-    AddressSpace, AtomicAccess, AtomicOperation, AtomicStrategy, AtomicType, RmwKind, Scope,
+    AddressSpace, AtomicAccess, AtomicOperation, AtomicStrategy, AtomicType, MemoryHints, RmwKind,
+    Scope,
 };
 
 pub(crate) use self::seams::Seams;
@@ -124,7 +125,12 @@ impl Planner<'_> {
                     "retry until the compare-and-swap succeeds, and compare bits, not floats",
                 )
             })?;
-        let access = raised_access(ctx, &body, operation.kind)?;
+        let access = raised_access(ctx, &body, operation.kind, self.subject.facts.hints)?;
+        require!(
+            !(self.subject.facts.stock
+                && matches!(operation.kind, RmwKind::FMaximum | RmwKind::FMinimum)),
+            "pliron-llvm has no atomic for this operation"
+        );
         self.subject.check_float_environment(operation.kind)?;
         require!(
             !operation.kind.is_float() || self.treats_denormals_alike(ctx, cas, operation, &access),
@@ -161,17 +167,18 @@ impl Planner<'_> {
             AtomicAccess::new(AtomicOperation::Rmw(operation.kind), AtomicType::F32, space);
         if_kept.scope = access.known_scope().unwrap_or(Scope::System);
         if_kept.result_is_used = false;
-        if_kept.hints.no_remote = access.hints.no_remote || facts.hints.no_remote;
-        if_kept.hints.no_fine_grained = access.hints.no_fine_grained || facts.hints.no_fine_grained;
+        if_kept.hints = access.hints;
         // LDS instructions on `float` follow the function's mode.
         space == AddressSpace::Lds
             || facts.target.plan_atomic(&if_kept).strategy == AtomicStrategy::RetryLoop
     }
 }
 
-fn raised_access(ctx: &Context, body: &Body, kind: RmwKind) -> Match<Access> {
+fn raised_access(ctx: &Context, body: &Body, kind: RmwKind, given: MemoryHints) -> Match<Access> {
     let tried = body.cas.access(ctx);
     let mut access = tried.with_kind(kind);
+    access.hints.no_fine_grained |= given.no_fine_grained;
+    access.hints.no_remote |= given.no_remote;
     access.hints.ignore_denormal_mode = false;
     access.ordering = strongest(access.ordering, tried.failure.unwrap_or(Ordering::Monotonic));
     for read in body.reads.iter().filter_map(|read| Atomic::of(ctx, *read)) {
