@@ -197,8 +197,7 @@ impl Trial {
     fn pipeline(&self) -> Result<Pipeline, Failure> {
         let mut flags = OptFlags::default();
         flags.lds_strategy = self.lds_strategy.into();
-        let pipeline = Pipeline::parse_with(self.passes, PassTable::default(), &flags)
-            ;
+        let pipeline = Pipeline::parse_with(self.passes, PassTable::default(), &flags);
         Ok(pipeline.map_err(|error| failure("the pipeline", error))?.completed(Exit::Llvm, false))
     }
 }

@@ -5,7 +5,9 @@ use wavefold_random::{Kernel, Profile, Trial};
 fn agree(seeds: std::ops::Range<u64>) {
     for seed in seeds {
         if let Err(failure) = Trial::new(seed).run() {
-            panic!("{failure:?}; to shrink it: cargo run -p wavefold-random -- check --seed {seed}");
+            panic!(
+                "{failure:?}; to shrink it: cargo run -p wavefold-random -- check --seed {seed}"
+            );
         }
     }
 }
@@ -24,7 +26,10 @@ fn the_next_kernels_agree() {
 #[test]
 fn shrinking_keeps_the_failure_and_little_else() {
     let swaps = |kernel: &Kernel| kernel.source().text.matches("= cmpxchg").count();
-    let kernel = (0..).map(|seed| Kernel::generate(seed, Profile::default())).find(|kernel| swaps(kernel) > 2).unwrap();
+    let kernel = (0..)
+        .map(|seed| Kernel::generate(seed, Profile::default()))
+        .find(|kernel| swaps(kernel) > 2)
+        .unwrap();
     let small = kernel.clone().shrink(|kernel| swaps(kernel) > 0);
     assert_eq!(swaps(&small), 1);
     assert!(small.source().text.len() < kernel.source().text.len() / 2);

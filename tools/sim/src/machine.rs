@@ -51,8 +51,8 @@ pub(crate) struct Device {
     pub counters: Counters,
     /// Counts the changes to memory and the barriers passed.
     pub changes: u64,
-    /// Whether an atomic added floats, whose sum depends on their order.
-    pub summed_floats: bool,
+    /// The floats that lanes added atomically, whose sum depends on their order.
+    pub float_addends: u64,
     pub wrote_output: bool,
     /// Who last stored an undefined value to each byte of each output.
     pub undefined_stores: BTreeMap<(usize, usize), Culprit>,
@@ -137,7 +137,7 @@ pub(crate) fn run(
         global,
         counters: Counters::default(),
         changes: 0,
-        summed_floats: false,
+        float_addends: 0,
         wrote_output: false,
         undefined_stores: BTreeMap::new(),
         returned: BTreeMap::new(),

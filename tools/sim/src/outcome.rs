@@ -3,7 +3,6 @@
 use std::fmt;
 
 use crate::argument::{Buffer, Element, Number};
-use crate::arithmetic::Format;
 
 /// What the waves of a launch did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -23,7 +22,7 @@ pub struct Outcome {
     /// The buffer arguments, then the global variables, then any returned values.
     pub(crate) outputs: Vec<(Output, Buffer)>,
     pub(crate) counters: Counters,
-    pub(crate) summed_floats: bool,
+    pub(crate) float_addends: u64,
     pub(crate) wrote_results: bool,
     /// For each output, the type that the kernel first accessed it as.
     pub(crate) accessed_as: Vec<Option<Element>>,
@@ -77,9 +76,9 @@ impl fmt::Display for Difference {
 pub enum Floats {
     /// Bit for bit, except that all NaNs are alike.
     Exact,
-    /// If either launch added floats atomically: to within a share of the largest finite
-    /// magnitude in the buffer, which is 2⁻³ for `bf16`, 2⁻⁵ for `f16`, 2⁻¹³ for `f32` and 2⁻⁴⁰
-    /// for `f64`. Otherwise exactly.
+    /// If lanes added floats atomically: to within a share of the largest finite magnitude in the
+    /// buffer. The share is one rounding error for each addend, but at least 64 of them and at
+    /// most a half. Otherwise exactly.
     Reassociated,
 }
 
@@ -118,15 +117,15 @@ impl Outcome {
     /// The first element in which `later`, the outcome of the same launch of a rewritten kernel,
     /// is wrong. An element that is undefined here may be anything there.
     pub fn difference(&self, later: &Self, floats: Floats) -> Option<Difference> {
-        let tolerant =
-            floats == Floats::Reassociated && (self.summed_floats || later.summed_floats);
+        let addends = self.float_addends.max(later.float_addends);
+        let tolerant = floats == Floats::Reassociated && addends > 0;
         self.outputs.iter().find_map(|(output, before)| {
             let after =
                 Buffer { element: before.element, bytes: later.output(output)?.bytes.clone() };
             if *before == after {
                 return None;
             }
-            let tolerance = if tolerant { tolerance(before) } else { 0.0 };
+            let tolerance = if tolerant { tolerance(before, addends) } else { 0.0 };
             let mut pairs = before.numbers().zip(after.numbers()).enumerate();
             let (index, (expected, found)) =
                 pairs.find(|&(_, (expected, found))| !agrees(expected, found, tolerance))?;
@@ -139,19 +138,15 @@ impl Outcome {
     }
 }
 
-fn tolerance(buffer: &Buffer) -> f64 {
-    let exponent = match buffer.element.format() {
-        None => return 0.0,
-        Some(Format::BFloat) => -3,
-        Some(Format::Half) => -5,
-        Some(Format::Single) => -13,
-        Some(Format::Double) => -40,
-    };
+fn tolerance(buffer: &Buffer, addends: u64) -> f64 {
+    let Some(format) = buffer.element.format() else { return 0.0 };
+    let rounding_error = 0.5f64.powi(i32::from(format.fraction_width()) + 1);
+    let share = (addends.max(64) as f64 * rounding_error).min(0.5);
     let magnitudes = buffer.numbers().filter_map(|number| match number {
         Number::Float(value) if value.is_finite() => Some(value.abs()),
         _ => None,
     });
-    magnitudes.fold(0.0, f64::max) * 2f64.powi(exponent)
+    magnitudes.fold(0.0, f64::max) * share
 }
 
 fn agrees(expected: Number, found: Number, tolerance: f64) -> bool {

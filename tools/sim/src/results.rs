@@ -24,7 +24,7 @@ pub(crate) fn collect(
     let mut outcome = Outcome {
         outputs: Vec::new(),
         counters: device.counters,
-        summed_floats: device.summed_floats,
+        float_addends: device.float_addends,
         wrote_results: device.wrote_output || !returned.scalars.is_empty(),
         accessed_as: Vec::new(),
     };

@@ -19,7 +19,8 @@ define amdgpu_kernel void @scale(ptr addrspace(1) %data, i32 %factor) {
 
 fn read(text: &'static str) -> (Context, Module) {
     let mut ctx = Context::new();
-    let module = wavefold_ll::Source::new("test.ll", text, None).unwrap().read_module(&mut ctx).unwrap();
+    let module =
+        wavefold_ll::Source::new("test.ll", text, None).unwrap().read_module(&mut ctx).unwrap();
     (ctx, module)
 }
 
@@ -56,14 +57,21 @@ fn poison_may_become_anything_but_nothing_may_become_poison() {
     let defined = scale(&[1, 7], 2).run(&ctx, &module).unwrap();
     assert_eq!(poisoned.difference(&defined, Floats::Exact), None);
     let difference = defined.difference(&poisoned, Floats::Exact).unwrap();
-    assert_eq!((difference.output, difference.index, difference.found), (Output::Argument(0), 1, Number::Undefined));
+    assert_eq!(
+        (difference.output, difference.index, difference.found),
+        (Output::Argument(0), 1, Number::Undefined)
+    );
 }
 
 #[test]
 fn a_wrong_claim_of_uniformity_is_a_fault() {
     let (ctx, module) = read(SCALE);
     let product = find(&ctx, &module, Opcode::Mul);
-    let claim = |operand| scale(&[4, 4, 9], 2).expect_uniform(&|op, index| (op, index) == (product, operand)).run(&ctx, &module);
+    let claim = |operand| {
+        scale(&[4, 4, 9], 2)
+            .expect_uniform(&|op, index| (op, index) == (product, operand))
+            .run(&ctx, &module)
+    };
     assert!(claim(1).is_ok());
     assert_eq!(fault_kind(claim(0).unwrap_err()), (FaultKind::NotUniform(0), 2));
 }
@@ -91,8 +99,10 @@ impl SimulatedOp for AddLastOp {
 fn an_op_of_another_dialect_runs_through_its_interface() {
     let (mut ctx, module) = read(SCALE);
     let [load, product] = [Opcode::Load, Opcode::Mul].map(|opcode| find(&ctx, &module, opcode));
-    let (operands, types) = (vec![load.operand(&ctx, 0), load.result(&ctx)], vec![load.result_type(&ctx)]);
-    let op = Operation::new(&mut ctx, AddLastOp::get_concrete_op_info(), types, operands, Vec::new(), 0);
+    let (operands, types) =
+        (vec![load.operand(&ctx, 0), load.result(&ctx)], vec![load.result_type(&ctx)]);
+    let op =
+        Operation::new(&mut ctx, AddLastOp::get_concrete_op_info(), types, operands, Vec::new(), 0);
     op.insert_before(&ctx, product);
     Operation::replace_operand(product, &ctx, 0, op.result(&ctx));
     let outcome = scale(&[1, 2, -10], 2).run(&ctx, &module).unwrap();

@@ -28,7 +28,7 @@ impl Format {
         1 << (self.width() - 1)
     }
 
-    fn fraction_width(self) -> u8 {
+    pub fn fraction_width(self) -> u8 {
         match self {
             Self::Half => 10,
             Self::BFloat => 7,

@@ -175,8 +175,9 @@ impl Memories<'_> {
         old: &[Reg],
     ) -> Result<(), Trap> {
         self.device.counters.atomic_lane_ops += (lanes - self.helpers).len();
-        self.device.summed_floats |=
-            matches!(op, Some(ScalarOp::Float(FloatOp::Add | FloatOp::Sub, _)));
+        if matches!(op, Some(ScalarOp::Float(FloatOp::Add | FloatOp::Sub, _))) {
+            self.device.float_addends += lanes.len();
+        }
         self.each(regs, lanes, access, Intent::Update, |place, lane| {
             for (field, &old) in access.fields.iter().zip(old) {
                 let (before, value) =
