@@ -226,7 +226,10 @@ impl Intrinsic<'_> {
             },
             _ => return Ok(None),
         };
-        environment.require_input(e, &name.replace('.', "-"));
+        // A kernel gets its ids along x whatever it says, and clang's kernels do give them up.
+        if !name.ends_with(".id.x") {
+            environment.require_input(e, &name.replace('.', "-"));
+        }
         Ok(Some(reg))
     }
 
