@@ -21,7 +21,9 @@ def damage(text: str, rng: random.Random) -> tuple[str, str]:
     tokens = list(TOKEN.finditer(text))
     token = rng.choice(tokens)
     alike = [other[0] for other in tokens if kind(other[0]) == kind(token[0])]
-    new = rng.choice(["", f"{token[0]} {token[0]}", rng.choice(tokens)[0], *rng.choices(alike, k=4)])
+    new = rng.choice(
+        ["", f"{token[0]} {token[0]}", rng.choice(tokens)[0], *rng.choices(alike, k=4)]
+    )
     changed = f"{text[: token.start()]}{new}{text[token.end() :]}"
     return changed, changed.split("\n")[text.count("\n", 0, token.start())]
 
@@ -59,7 +61,9 @@ def main() -> None:
     samples = sorted((harness.ROOT / "tools/ll/tests/samples").glob("*.ll"))
     cases = [damage(rng.choice(samples).read_text(), rng) for _ in range(options.count)]
     tally = harness.Tally()
-    for (_, line), found in zip(cases, harness.each(lambda case: fault(case[0]), cases), strict=True):
+    for (_, line), found in zip(
+        cases, harness.each(lambda case: fault(case[0]), cases), strict=True
+    ):
         tally.check(not found, f"{found}\n  after the change to: {line}")
     tally.finish()
 

@@ -17,8 +17,8 @@
 #[macro_use]
 mod error;
 
-mod in_range;
 pub mod limits;
+mod marks;
 pub mod pliron_text;
 mod read;
 mod source;

@@ -5,8 +5,8 @@ pub mod floats;
 pub mod keywords;
 mod lexer;
 pub mod metadata;
-mod newer;
 mod tokens;
+mod versions;
 
 pub use lexer::{Kind, Lexer, Mark, Token, is_name_byte};
 pub use tokens::Tokens;

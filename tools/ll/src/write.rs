@@ -55,8 +55,8 @@ impl Writer {
         result.and_then(|()| printer.check(op)).inspect_err(|_| out.truncate(start))
     }
 
-    /// The intrinsics called since the last time that the module does not declare: each name
-    /// with its declaration, for [`write_epilogue`].
+    /// The undeclared intrinsics that the symbols written since the last time were made to call:
+    /// each name with its declaration, for [`write_epilogue`].
     pub fn take_intrinsics(&mut self) -> BTreeMap<String, String> {
         std::mem::take(&mut self.intrinsics)
     }

@@ -2,13 +2,14 @@
 
 use pliron::{r#type::TypeHandle, value::Value};
 use wavefold_dialects::{
-    BlockPtr, Bundle, Call, Callee, Flags, OpPtr, Param, Signature, SymbolId, SymbolKind, TypeExt,
-    TypeKind,
+    BlockPtr, Bundle, Call, Callee, Flags, OpExt, OpPtr, Param, Signature, SymbolId, SymbolKind,
+    TypeExt, TypeKind,
 };
 
 use super::{Parser, types::Simple};
 use crate::{
     error::{Parsed, Position},
+    marks::{ATTR_KEY_UNDECLARED, Undeclared},
     syntax::{Kind, keywords},
 };
 
@@ -39,6 +40,9 @@ impl Parser<'_> {
         let call = Call::create(self.ctx, callee, function_type, operands, bundles, irregular);
         if signature != Signature::default() {
             call.set_signature(self.ctx, signature);
+        }
+        if is_intrinsic && symbol.is_none() {
+            call.op.set_attr(self.ctx, &ATTR_KEY_UNDECLARED, Undeclared);
         }
         Ok(call.op)
     }

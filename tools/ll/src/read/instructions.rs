@@ -17,7 +17,7 @@ use wavefold_dialects::{Constant, Gep, OpExt, OpPtr, Opcode, TypeExt, TypeKind, 
 use super::{Operand, Parser, types::Simple};
 use crate::{
     error::Parsed,
-    in_range::{ATTR_KEY_IN_RANGE, InRange},
+    marks::{ATTR_KEY_IN_RANGE, InRange},
     syntax::keywords,
 };
 

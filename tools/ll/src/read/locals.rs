@@ -47,6 +47,12 @@ pub struct Locals<'a> {
 }
 
 impl Locals<'_> {
+    /// Makes room for the names that a function of this many bytes is likely to have.
+    pub fn reserve_for(&mut self, bytes: usize) {
+        const BYTES_PER_NAME: usize = 64;
+        self.by_key.reserve(bytes / BYTES_PER_NAME);
+    }
+
     /// The value itself, if this was only its stand-in.
     pub fn settled(&self, value: Value) -> Value {
         self.stand_ins.get(&value).copied().unwrap_or(value)

@@ -41,6 +41,9 @@ impl<'a> Parser<'a> {
     /// Without `body`, a function is read as a declaration.
     pub(super) fn symbol(&mut self, id: SymbolId, body: bool) -> Parsed<OpPtr> {
         let (position, symbol) = (self.position(), &self.info[id]);
+        if body && symbol.kind == SymbolKind::Function && symbol.is_definition {
+            self.locals.reserve_for(self.source.span(id).len());
+        }
         let op = match symbol.kind {
             SymbolKind::Function => self.function(symbol, body)?,
             _ => self.global(symbol)?,

@@ -59,7 +59,11 @@ impl<'a> Mentions<'a> {
                 b'm' => {
                     self.open_calls -= i64::from(is_keyword(bytes, stop.saturating_sub(2), b"asm"))
                 }
-                b'"' | b';' | b'/' => at = lexer.end_of_quoted(stop).unwrap_or(at),
+                b'/' if bytes.get(at) != Some(&b'*') => {}
+                b'"' | b';' | b'/' => match lexer.end_of_quoted(stop) {
+                    Some(end) => at = end,
+                    None => return false,
+                },
                 b'@' => {
                     let mut ahead = lexer.clone();
                     ahead.at = stop;

@@ -2,7 +2,7 @@
 
 use wavefold_dialects::{Attribute, Text};
 
-use super::{Kind, Tokens, keywords, newer};
+use super::{Kind, Tokens, keywords, versions};
 use crate::error::Parsed;
 
 impl Tokens<'_> {
@@ -23,7 +23,7 @@ impl Tokens<'_> {
         } else {
             let (key, mut arguments) = (self.take(), String::new());
             self.copy_parentheses(&mut arguments)?;
-            let added = newer::translate(key.as_str(), &arguments[1..arguments.len() - 1], add);
+            let added = versions::attribute(key.as_str(), &arguments[1..arguments.len() - 1], add);
             ensure!(added.is_some(), key.position, "{key} has arguments that it does not take");
         }
         Ok(true)

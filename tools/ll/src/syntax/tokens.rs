@@ -2,7 +2,7 @@
 
 use wavefold_dialects::{DataLayout, FloatKind, Text, text};
 
-use super::{Kind, Lexer, Mark, Token, floats};
+use super::{Kind, Lexer, Mark, Token, floats, versions};
 use crate::{
     error::{Parsed, Position, ReadError},
     limits,
@@ -160,6 +160,7 @@ impl<'a> Tokens<'a> {
         let (before, after) = token.affixes();
         out.push_str(before);
         match token.text.iter().all(|byte| matches!(byte, b' '..=b'~')) {
+            true if token.kind == Kind::Word => out.push_str(versions::word(token.as_str())),
             true => out.push_str(token.as_str()),
             false => text::push_quoted(out, &token.bytes()),
         }

@@ -7,7 +7,10 @@ use wavefold_dialects::{
 };
 
 use super::Printer;
-use crate::syntax::keywords;
+use crate::{
+    marks::{ATTR_KEY_UNDECLARED, Undeclared},
+    syntax::keywords,
+};
 
 impl<'a> Printer<'a> {
     pub(super) fn call(&mut self, op: OpPtr) {
@@ -75,7 +78,10 @@ impl<'a> Printer<'a> {
             (Callee::Indirect(pointer), _) => self.value(pointer),
             (Callee::Intrinsic(name), None) => {
                 text::push_name(self.text("@").out, &name);
-                self.declare(name, call.function_type(self.ctx))
+                match call.op.attr(self.ctx, &ATTR_KEY_UNDECLARED) {
+                    Some(Undeclared) => self,
+                    None => self.declare(name, call.function_type(self.ctx)),
+                }
             }
             (Callee::Asm { template, constraints, side_effects }, _) => {
                 self.text(if side_effects { "asm sideeffect " } else { "asm " })

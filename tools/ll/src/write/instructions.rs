@@ -9,7 +9,7 @@ use wavefold_dialects::{
 
 use super::Printer;
 use crate::{
-    in_range::{ATTR_KEY_IN_RANGE, InRange},
+    marks::{ATTR_KEY_IN_RANGE, InRange},
     syntax::keywords,
 };
 

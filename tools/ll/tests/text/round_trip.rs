@@ -3,7 +3,7 @@
 use pliron::{context::Context, operation::Operation};
 use wavefold_ll::{Reader, Source, Writer, symbol_order, write_epilogue, write_prologue};
 
-use crate::{SAMPLES, reprint};
+use crate::{SAMPLES, from_pliron, reprint, to_pliron};
 
 #[test]
 fn samples_come_back_unchanged() {
@@ -83,6 +83,19 @@ fn values_without_names_are_numbered_afresh() {
         ),
         "{written}"
     );
+}
+
+#[test]
+fn an_intrinsic_that_the_input_does_not_declare_stays_so() {
+    let text = "
+define void @f() {
+  %a = call i32 @llvm.umax(i32 1, i32 2)
+  %b = call i64 @llvm.umax(i64 1, i64 2)
+  ret void
+}
+";
+    assert_eq!(reprint(text).unwrap(), text);
+    assert_eq!(from_pliron(&to_pliron(text)).unwrap(), text);
 }
 
 #[test]

@@ -61,6 +61,13 @@ declare void @llvm.dbg.value(metadata, metadata, metadata)
 }
 
 #[test]
+fn a_renamed_word_of_debug_information_is_brought_up_to_date() {
+    let written =
+        reprint("!0 = !DISubroutineType(cc: DW_CC_LLVM_OpenCLKernel, types: null)").unwrap();
+    assert_eq!(written, "\n!0 = !DISubroutineType(cc: DW_CC_LLVM_DeviceKernel, types: null)\n");
+}
+
+#[test]
 fn numbers() {
     // The right side is what LLVM 23 itself makes of the left.
     let cases = [

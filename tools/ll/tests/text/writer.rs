@@ -92,7 +92,7 @@ fn two_edges_with_different_values_get_a_block_between() {
 #[test]
 fn additions_find_their_places() {
     let text = "@old = global i8 0
-        define void @f(i8 %x) #0 { %y = call i8 @llvm.ctpop.i8(i8 %x) #0 ret void }
+        define void @f(i8 %x) #0 { %y = call i8 @g(i8 %x) #0 ret void } declare i8 @g(i8)
         attributes #0 = { nounwind \"stale\" }";
     let written = edited(text, |ctx, module, ops| {
         let byte = ty::int(ctx, 8);
@@ -102,6 +102,12 @@ fn additions_find_their_places() {
         let mut signature = call.signature(ctx);
         signature.attributes.set(Attribute::Known("cold".into(), None));
         call.set_signature(ctx, signature);
+        let (callee, function_type) =
+            (Callee::Intrinsic("llvm.ctpop.i8".into()), call.function_type(ctx));
+        let operands = ops[0].operands(ctx);
+        Call::create(ctx, callee, function_type, operands, Vec::new(), false)
+            .op
+            .insert_after(ctx, ops[0]);
         ops[0].set_name(ctx, "x".into());
         ops[0].set_metadata(ctx, "note", wavefold_dialects::Md::parse("!{i32 1}"));
     });
@@ -110,9 +116,12 @@ fn additions_find_their_places() {
         @new = internal addrspace(3) global i8 undef
 
         define void @f(i8 %x) nounwind {
-          %x.1 = call i8 @llvm.ctpop.i8(i8 %x) #0 cold, !note !{i32 1}
+          %x.1 = call i8 @g(i8 %x) #0 cold, !note !{i32 1}
+          %1 = call i8 @llvm.ctpop.i8(i8 %x)
           ret void
         }
+
+        declare i8 @g(i8)
 
         declare i8 @llvm.ctpop.i8(i8)
 

@@ -1,4 +1,4 @@
-//! Attributes of LLVM 23, as LLVM 22 spells them.
+//! Words of other versions, as LLVM 22 spells them.
 
 use wavefold_dialects::Attribute;
 
@@ -16,7 +16,7 @@ fn denormal_modes(text: &str) -> Option<String> {
 }
 
 /// Adds an attribute with arguments, or those that mean the same. `None` if it is malformed.
-pub fn translate(key: &str, arguments: &str, mut add: impl FnMut(Attribute)) -> Option<()> {
+pub fn attribute(key: &str, arguments: &str, mut add: impl FnMut(Attribute)) -> Option<()> {
     if key == "denormal_fpenv" {
         for part in arguments.split(", ") {
             let (key, modes) = part
@@ -37,4 +37,9 @@ pub fn translate(key: &str, arguments: &str, mut add: impl FnMut(Attribute)) -> 
         add(Attribute::Known(key.into(), Some(arguments.into())));
     }
     Some(())
+}
+
+/// The present form of a word in metadata.
+pub fn word(word: &str) -> &str {
+    if word == "DW_CC_LLVM_OpenCLKernel" { "DW_CC_LLVM_DeviceKernel" } else { word }
 }
