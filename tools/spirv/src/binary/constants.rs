@@ -1,0 +1,159 @@
+//! Constants, as values and as the contents of memory.
+
+use pliron_spirv::spirv::{Op, StorageClass, Word};
+use wavefold_dialects::prelude::{Constant, Identifier, TypeExt, TypeHandle, TypeKind};
+use wavefold_rewrite::{Match, require};
+
+use super::{
+    registry::Registry,
+    words::{LONGEST, number},
+};
+use crate::select::{FUNCTION_POINTER, cast_route};
+
+fn member_count(registry: &Registry, ty: TypeHandle) -> u64 {
+    match ty.kind(registry.ctx) {
+        TypeKind::Vector(_, length) => length.into(),
+        TypeKind::Array(_, length) => length,
+        _ => ty.fields(registry.ctx).map_or(0, |(fields, _)| fields.len() as u64),
+    }
+}
+
+impl Registry<'_> {
+    pub fn constant(&mut self, constant: &Constant, ty: TypeHandle) -> Match<Word> {
+        let ctx = self.ctx;
+        let type_id = self.type_id(ty)?;
+        let bits = ty.bits(ctx).unwrap_or_default() as u32;
+        let (opcode, words) = match constant {
+            Constant::Undef | Constant::Poison => (Op::Undef, Vec::new()),
+            // Access chains and the like want true constants, so a scalar zero is spelled out.
+            Constant::Zero if matches!(ty.kind(ctx), TypeKind::Int(_)) => {
+                return self.constant(&Constant::int(bits, 0), ty);
+            }
+            Constant::Zero => (Op::ConstantNull, Vec::new()),
+            Constant::Int(value) if bits == 1 && value.is_zero() => (Op::ConstantFalse, Vec::new()),
+            Constant::Int(_) if bits == 1 => (Op::ConstantTrue, Vec::new()),
+            Constant::Int(value) => (Op::Constant, number(value.to_u64(), bits)),
+            Constant::Float(value) => (Op::Constant, number(*value as u64, bits)),
+            Constant::Symbol(symbol) => return self.address(symbol, ty),
+            Constant::Bytes(_) | Constant::Splat(_) | Constant::Aggregate(_) => {
+                let count = member_count(self, ty);
+                require!(count < LONGEST as u64, too_many(count));
+                let member = |index| {
+                    let member = constant.member(index as usize).expect("it fits its type");
+                    self.constant(&member, ty.member(ctx, index).expect("it is in range"))
+                };
+                let members = (0..count).map(member).collect::<Match<Vec<_>>>()?;
+                return self.composite(type_id, &members);
+            }
+        };
+        self.intern(opcode, Some(type_id), &words)
+    }
+
+    pub fn composite(&mut self, ty: Word, members: &[Word]) -> Match<Word> {
+        match members.iter().any(|member| self.addresses.contains(member)) {
+            true => self.specialized(Op::SpecConstantComposite, ty, members),
+            false => self.intern(Op::ConstantComposite, Some(ty), members),
+        }
+    }
+
+    /// An instruction on constants, which the consumer evaluates once it has placed the variables.
+    pub fn constant_operation(&mut self, opcode: Op, ty: Word, operands: &[Word]) -> Match<Word> {
+        self.specialized(Op::SpecConstantOp, ty, &[&[opcode as Word], operands].concat())
+    }
+
+    fn specialized(&mut self, opcode: Op, ty: Word, operands: &[Word]) -> Match<Word> {
+        let id = self.intern(opcode, Some(ty), operands)?;
+        self.addresses.insert(id);
+        Ok(id)
+    }
+
+    /// A variable's id and its pointer type.
+    pub fn variable(&self, symbol: &Identifier) -> Match<(Word, TypeHandle)> {
+        if let Some(variable) = self.variables.get(symbol) {
+            return Ok(*variable);
+        }
+        let module = self.platform.module;
+        let known = module.symbol(symbol).expect("the module is verified");
+        require!(known.kind == wavefold_dialects::SymbolKind::Variable, FUNCTION_POINTER);
+        self.platform.variable_class(known.address_space)?;
+        let name = module.display_name(symbol);
+        Err(format!("SPIR-V cannot express initializers that lead back to {name}").into())
+    }
+
+    /// The address of a variable, as a pointer to bytes.
+    fn address(&mut self, symbol: &Identifier, ty: TypeHandle) -> Match<Word> {
+        let (mut id, declared) = self.variable(symbol)?;
+        let (pointee, from) = self.platform.pointer_parts(self.ctx, declared);
+        let (byte, to) = self.platform.pointer_parts(self.ctx, ty);
+        if pointee != byte {
+            let bytes = self.pointer_type(byte, from)?;
+            id = self.constant_operation(Op::Bitcast, bytes, &[id])?;
+        }
+        for class in cast_route(from, to)? {
+            let generic = class == StorageClass::Generic;
+            let opcode = if generic { Op::PtrCastToGeneric } else { Op::GenericCastToPtr };
+            let ty = self.pointer_type(byte, class)?;
+            id = self.constant_operation(opcode, ty, &[id])?;
+        }
+        Ok(id)
+    }
+
+    /// A constant as a variable of this type holds it: a value of its storage type.
+    pub fn stored_constant(&mut self, constant: &Constant, ty: TypeHandle) -> Match<Word> {
+        let storage = self.platform.storage_type(self.ctx, ty);
+        let stored = match (constant, storage.kind(self.ctx)) {
+            _ if storage == ty => return self.constant(constant, ty),
+            (Constant::Int(value), TypeKind::Int(bits)) => {
+                Constant::int(bits, value.to_u64().into())
+            }
+            (Constant::Zero, _) => Constant::Zero,
+            _ => {
+                let size = member_count(self, storage);
+                require!(size < LONGEST as u64, too_many(size));
+                let mut bytes = vec![0; size as usize];
+                self.flatten(constant, ty, 0, &mut bytes)?;
+                Constant::Bytes(bytes)
+            }
+        };
+        self.constant(&stored, storage)
+    }
+
+    /// Sets the bits of a constant, from bit `start` on.
+    fn flatten(&self, constant: &Constant, ty: TypeHandle, start: u64, out: &mut [u8]) -> Match<()> {
+        let (ctx, layout) = (self.ctx, &self.platform.module.layout);
+        let value = match constant {
+            Constant::Zero | Constant::Undef | Constant::Poison => return Ok(()),
+            Constant::Symbol(_) => return Err(ADDRESS_IN_BYTES.into()),
+            Constant::Float(bits) => *bits,
+            Constant::Int(value) => {
+                require!(value.bw() <= 128, "the initializer has an integer of over 128 bits");
+                value.to_u128()
+            }
+            Constant::Bytes(_) | Constant::Splat(_) | Constant::Aggregate(_) => {
+                let offsets = layout.field_offsets(ctx, ty).unwrap_or_default();
+                let stride = match ty.kind(ctx) {
+                    TypeKind::Vector(element, _) => layout.bits(ctx, element),
+                    TypeKind::Array(element, _) => layout.of(ctx, element).map(|it| it.size * 8),
+                    _ => None,
+                };
+                return (0..member_count(self, ty)).try_for_each(|index| {
+                    let offset = stride.map_or_else(|| offsets[index as usize] * 8, |it| it * index);
+                    let member = constant.member(index as usize).expect("it fits its type");
+                    let ty = ty.member(ctx, index).expect("it is in range");
+                    self.flatten(&member, ty, start + offset, out)
+                });
+            }
+        };
+        for bit in (0..128).filter(|bit| value >> bit & 1 == 1).map(|bit| start + bit) {
+            out[bit as usize / 8] |= 1 << (bit % 8);
+        }
+        Ok(())
+    }
+}
+
+pub(super) const ADDRESS_IN_BYTES: &str =
+    "the initializer holds an address, and OpenCL lays its type out differently";
+
+fn too_many(count: u64) -> String {
+    format!("a constant has {count} members, and a SPIR-V instruction holds under {LONGEST}")
+}
