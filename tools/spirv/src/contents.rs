@@ -58,7 +58,13 @@ fn is_for_llvm(symbol: &Symbol) -> bool {
     symbol.name.as_text().is_some_and(|name| name.starts_with("llvm."))
 }
 
-fn is_kept(ctx: &Context, platform: &Platform, symbol: &Symbol, op: OpPtr, is_named: bool) -> Match<bool> {
+fn is_kept(
+    ctx: &Context,
+    platform: &Platform,
+    symbol: &Symbol,
+    op: OpPtr,
+    is_named: bool,
+) -> Match<bool> {
     let name = &symbol.name;
     if is_for_llvm(symbol) {
         let runs_code = matches!(name.as_text(), Some("llvm.global_ctors" | "llvm.global_dtors"));
@@ -87,7 +93,8 @@ fn is_kept(ctx: &Context, platform: &Platform, symbol: &Symbol, op: OpPtr, is_na
 
 /// The symbols in their order, but each variable after those that it names, as far as cycles allow.
 fn after_their_references(module: &Module) -> Vec<SymbolId> {
-    let is_variable = |id: SymbolId| module[id].kind == SymbolKind::Variable && !module[id].is_erased;
+    let is_variable =
+        |id: SymbolId| module[id].kind == SymbolKind::Variable && !module[id].is_erased;
     let (mut order, mut seen) = (Vec::new(), vec![false; module.symbol_count()]);
     let mut waiting: Vec<_> = module.symbols().map(|(id, _)| (id, false)).collect();
     waiting.reverse();

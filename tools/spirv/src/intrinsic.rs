@@ -29,7 +29,8 @@ pub(crate) fn check_signature(ctx: &Context, call: Call, signature: &str) -> Mat
     let types: Vec<_> = [call.op.result_type(ctx)].into_iter().chain(arguments).collect();
     let ints = |bits| types[1].with_scalar(ctx, ty::int(ctx, bits));
     let fits = |(letter, ty): (char, &TypeHandle)| {
-        let is_pair = |second| ty.fields(ctx).is_some_and(|(fields, _)| fields == [types[1], second]);
+        let is_pair =
+            |second| ty.fields(ctx).is_some_and(|(fields, _)| fields == [types[1], second]);
         let has_kind = match (letter.to_ascii_lowercase(), ty.shape(ctx)) {
             ('i', (TypeKind::Int(_), _)) | ('f', (TypeKind::Float(_), _)) => true,
             ('p', (TypeKind::Pointer(_), None)) | ('_' | 't', _) => true,
@@ -51,4 +52,3 @@ pub(crate) fn check_signature(ctx: &Context, call: Call, signature: &str) -> Mat
 
 /// A lowering of calls: their signature, and what builds their result from its type and arguments.
 pub(crate) type Recipe = (&'static str, fn(&mut Builder, TypeHandle, &[Value]) -> Value);
-

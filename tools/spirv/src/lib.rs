@@ -67,7 +67,12 @@ pub fn emit(
     }
     for (symbol, function) in contents.functions.iter().filter(|(symbol, _)| symbol.is_definition) {
         prepare::function(ctx, &platform, *function, remarks)?;
-        pointees::type_arguments(ctx, &platform, *function, &contents.parameters[&symbol.identifier]);
+        pointees::type_arguments(
+            ctx,
+            &platform,
+            *function,
+            &contents.parameters[&symbol.identifier],
+        );
         convert(ctx, function.0, &patterns, &legality, Mode::Full, remarks)?;
     }
     binary::write(ctx, &platform, &contents)

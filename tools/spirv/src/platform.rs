@@ -202,7 +202,8 @@ impl<'a> Platform<'a> {
     }
 
     fn lay_out(&self, ctx: &Context, ty: TypeHandle) -> Option<Natural> {
-        let scalar = |bits: u32| Some(Natural { size: (bits / 8).into(), align: (bits / 8).into() });
+        let scalar =
+            |bits: u32| Some(Natural { size: (bits / 8).into(), align: (bits / 8).into() });
         match ty.kind(ctx) {
             TypeKind::Int(bits @ (8 | 16 | 32 | 64)) => scalar(bits),
             TypeKind::Float(float) => scalar(float.bits()),

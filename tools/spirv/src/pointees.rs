@@ -45,7 +45,7 @@ impl Platform<'_> {
                 Some(user.operand(ctx, 0).get_type(ctx))
             }
             Opcode::Gep => Some(Gep(user).source_type(ctx)),
-            opcode if opcode.is_atomic() => Some(Atomic { op: user, opcode }.value_type(ctx)),
+            opcode if opcode.is_atomic() => Some(Atomic::of(ctx, user)?.value_type(ctx)),
             _ if user.is::<BitcastOp>(ctx) => Some(typed_pointer(ctx, user.result_type(ctx))?.0),
             _ => None,
         };

@@ -15,10 +15,10 @@ pub(crate) fn function(
 ) -> Result<()> {
     note_tuning(ctx, function, remarks);
     for op in function.ops(ctx) {
-        match op.opcode(ctx) {
-            Opcode::DebugRecord => Operation::erase(op, ctx),
-            opcode if opcode.is_atomic() => note_hints(ctx, Atomic { op, opcode }, remarks),
-            _ => {}
+        if op.opcode(ctx) == Opcode::DebugRecord {
+            Operation::erase(op, ctx);
+        } else if let Some(atomic) = Atomic::of(ctx, op) {
+            note_hints(ctx, atomic, remarks);
         }
     }
     let cfg = Cfg::new(ctx, function);

@@ -119,7 +119,13 @@ impl Registry<'_> {
     }
 
     /// Sets the bits of a constant, from bit `start` on.
-    fn flatten(&self, constant: &Constant, ty: TypeHandle, start: u64, out: &mut [u8]) -> Match<()> {
+    fn flatten(
+        &self,
+        constant: &Constant,
+        ty: TypeHandle,
+        start: u64,
+        out: &mut [u8],
+    ) -> Match<()> {
         let (ctx, layout) = (self.ctx, &self.platform.module.layout);
         let value = match constant {
             Constant::Zero | Constant::Undef | Constant::Poison => return Ok(()),
@@ -137,7 +143,8 @@ impl Registry<'_> {
                     _ => None,
                 };
                 return (0..member_count(self, ty)).try_for_each(|index| {
-                    let offset = stride.map_or_else(|| offsets[index as usize] * 8, |it| it * index);
+                    let offset =
+                        stride.map_or_else(|| offsets[index as usize] * 8, |it| it * index);
                     let member = constant.member(index as usize).expect("it fits its type");
                     let ty = ty.member(ctx, index).expect("it is in range");
                     self.flatten(&member, ty, start + offset, out)

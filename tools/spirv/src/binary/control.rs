@@ -33,7 +33,8 @@ impl Body<'_, '_> {
         }
         // A phi names each predecessor once. Selection made its edges pass the same values.
         let label = |terminator: OpPtr| self.labels[&terminator.block(ctx)];
-        let mut edges: Vec<_> = block.uses(ctx).iter().map(|it| (label(it.user_op()), *it)).collect();
+        let mut edges: Vec<_> =
+            block.uses(ctx).iter().map(|it| (label(it.user_op()), *it)).collect();
         edges.sort_by_key(|(label, _)| *label);
         edges.dedup_by_key(|(label, _)| *label);
         let pairs: Vec<_> = edges.iter().flat_map(|(label, _)| [0, *label]).collect();
@@ -43,7 +44,8 @@ impl Body<'_, '_> {
         let sources: Vec<_> = sources.collect();
 
         for (index, argument) in arguments.into_iter().enumerate() {
-            let (ty, id) = (self.registry.value_type(argument.get_type(ctx))?, self.registry.new_id());
+            let (ty, id) =
+                (self.registry.value_type(argument.get_type(ctx))?, self.registry.new_id());
             self.define(argument, Written { id, ty });
             self.out().push(Op::Phi, &[&[ty, id], &pairs])?;
             let places = (self.out().0.len() - pairs.len()..).step_by(2);

@@ -87,7 +87,8 @@ pub(super) fn listed_mode(node: &Md) -> Match<(String, ExecutionMode, Vec<Word>)
     };
     let kernel = kernel.find('@').map(|start| kernel[start..].to_string()).ok_or(MALFORMED)?;
     let word = |operand: &Md| operand.as_int().map(|number| number as Word).ok_or(MALFORMED);
-    let (number, operands) = (word(mode)?, operands.iter().map(word).collect::<Result<Vec<_>, _>>()?);
+    let (number, operands) =
+        (word(mode)?, operands.iter().map(word).collect::<Result<Vec<_>, _>>()?);
     match (ExecutionMode::from_u32(number), operands.len()) {
         (Some(mode @ (LocalSize | LocalSizeHint)), 3)
         | (Some(mode @ (VecTypeHint | SubgroupSize | SubgroupsPerWorkgroup)), 1)

@@ -67,7 +67,12 @@ impl Form {
         let entry = CoreInstructionTable::iter().find(|entry| entry.opname == name)?;
         // The callee is an id in the grammar, and an attribute in the dialect.
         let leading = if entry.opcode == Op::FunctionCall { 0 } else { leading(entry.operands) };
-        Some(Self { opcode: entry.opcode, extended: None, leading, capabilities: entry.capabilities })
+        Some(Self {
+            opcode: entry.opcode,
+            extended: None,
+            leading,
+            capabilities: entry.capabilities,
+        })
     }
 }
 
@@ -91,7 +96,8 @@ impl Registry<'_> {
                 self.encode_attribute(&**attribute, &mut encoded.operands)?;
                 continue;
             };
-            let is_wrap = matches!(decoration, Decoration::NoSignedWrap | Decoration::NoUnsignedWrap);
+            let is_wrap =
+                matches!(decoration, Decoration::NoSignedWrap | Decoration::NoUnsignedWrap);
             if is_wrap && !self.platform.options.asks_for(Version::V1_4) {
                 self.requirements.extension(options::NO_INTEGER_WRAP);
             }

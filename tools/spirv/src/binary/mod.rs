@@ -66,9 +66,14 @@ pub(crate) fn write(ctx: &Context, platform: &Platform, contents: &Contents) -> 
     // Which declarations are still called is known once the definitions are written.
     for is_definition in [true, false] {
         for (symbol, function) in &contents.functions {
-            let is_needed = is_definition || writer.registry.functions.contains_key(&symbol.identifier);
+            let is_needed =
+                is_definition || writer.registry.functions.contains_key(&symbol.identifier);
             if symbol.is_definition == is_definition && is_needed {
-                writer.write_function(symbol, *function, &contents.parameters[&symbol.identifier])?;
+                writer.write_function(
+                    symbol,
+                    *function,
+                    &contents.parameters[&symbol.identifier],
+                )?;
             }
         }
     }
@@ -118,7 +123,8 @@ impl Writer<'_> {
         head.push(Op::Source, &[&source])?;
 
         let Registry { annotations, declarations, .. } = self.registry;
-        let sections = [head, self.names, annotations, declarations, self.imports, self.definitions];
+        let sections =
+            [head, self.names, annotations, declarations, self.imports, self.definitions];
         let words = sections.into_iter().flat_map(|section| section.0);
         Ok(words.flat_map(Word::to_le_bytes).collect())
     }

@@ -43,15 +43,24 @@ impl Writer<'_> {
                     return Err(ADDRESS_IN_BYTES.into()).at(ctx, global.0);
                 }
                 let block = global.initializer_block(ctx).expect("it is computed");
-                Some(Body::new(&mut self.registry, &mut self.grammar, None).write_initializer(block)?)
+                Some(
+                    Body::new(&mut self.registry, &mut self.grammar, None)
+                        .write_initializer(block)?,
+                )
             }
         };
         self.declare_variable(symbol, global, initializer).at(ctx, global.0)
     }
 
-    fn declare_variable(&mut self, symbol: &Symbol, global: Global, value: Option<Word>) -> Match<()> {
+    fn declare_variable(
+        &mut self,
+        symbol: &Symbol,
+        global: Global,
+        value: Option<Word>,
+    ) -> Match<()> {
         let registry = &mut self.registry;
-        let (ctx, platform, ty) = (registry.ctx, registry.platform, global.value_type(registry.ctx));
+        let (ctx, platform, ty) =
+            (registry.ctx, registry.platform, global.value_type(registry.ctx));
         let class = platform.variable_class(symbol.address_space)?;
         let pointer = pointer_to(ctx, platform.storage_type(ctx, ty), class);
         let head = [registry.type_id(pointer)?, registry.new_id(), class as Word];
@@ -138,7 +147,11 @@ impl Writer<'_> {
         for ((param, written), ty) in signature.params.iter().zip(&written).zip(parameters) {
             let is_pointer = typed_pointer(ctx, *ty).is_some();
             for attribute in parameter_attributes(param, is_kernel, is_pointer, ty.kind(ctx)) {
-                self.registry.decorate(written.id, Decoration::FuncParamAttr, &[attribute as Word])?;
+                self.registry.decorate(
+                    written.id,
+                    Decoration::FuncParamAttr,
+                    &[attribute as Word],
+                )?;
             }
             if let Some(align) = param.number("align").filter(|_| is_pointer) {
                 self.registry.decorate(written.id, Decoration::Alignment, &[align as Word])?;

@@ -36,7 +36,9 @@ impl Pattern for ExpandAtomic<'_> {
         require!(access.align.is_none_or(|align| u64::from(align) * 8 >= bits));
         match (bits, access.kind) {
             (8 | 16, _) => Ok(Expansion::MaskedWord),
-            (32 | 64, Some(kind)) if !has_instruction(ctx, self.0, kind, ty) => Ok(Expansion::RetryLoop),
+            (32 | 64, Some(kind)) if !has_instruction(ctx, self.0, kind, ty) => {
+                Ok(Expansion::RetryLoop)
+            }
             _ => Err(Miss::unrelated()),
         }
     }

@@ -34,26 +34,38 @@ impl Pattern for DropHint {
 
     fn check(&self, ctx: &Context, call: Call) -> Match<Remainder> {
         Ok(match &*stem(ctx, call)? {
-            "lifetime.start" | "lifetime.end" | "invariant.start" | "invariant.end" => Remainder::Nothing,
+            "lifetime.start" | "lifetime.end" | "invariant.start" | "invariant.end" => {
+                Remainder::Nothing
+            }
             "assume" | "donothing" | "sideeffect" | "prefetch" | "fake.use" => Remainder::Nothing,
             "dbg.value" | "dbg.declare" | "dbg.label" | "var.annotation" => Remainder::Nothing,
             "experimental.noalias.scope.decl" => Remainder::Nothing,
             // With no stack that grows, there is nothing to save.
             "stacksave" | "stackrestore" => Remainder::Nothing,
-            "amdgcn.sched.barrier" | "amdgcn.sched.group.barrier" | "amdgcn.iglp.opt"
-            | "amdgcn.s.setprio" | "amdgcn.s.sleep" | "amdgcn.s.nop" => {
-                Remainder::Loss("AMD's scheduling hint is dropped")
-            }
+            "amdgcn.sched.barrier"
+            | "amdgcn.sched.group.barrier"
+            | "amdgcn.iglp.opt"
+            | "amdgcn.s.setprio"
+            | "amdgcn.s.sleep"
+            | "amdgcn.s.nop" => Remainder::Loss("AMD's scheduling hint is dropped"),
             "trap" | "debugtrap" | "ubsantrap" => {
                 Remainder::Loss("SPIR-V cannot stop a kernel, so the trap is dropped")
             }
             "experimental.convergence.entry"
             | "experimental.convergence.anchor"
             | "experimental.convergence.loop" => Remainder::Nothing,
-            "expect" | "expect.with.probability" | "annotation" | "ptr.annotation" | "ssa.copy"
-            | "launder.invariant.group" | "strip.invariant.group" => {
+            "expect"
+            | "expect.with.probability"
+            | "annotation"
+            | "ptr.annotation"
+            | "ssa.copy"
+            | "launder.invariant.group"
+            | "strip.invariant.group" => {
                 let first = call.arguments(ctx).first().map(|it| it.get_type(ctx));
-                require!(first == Some(call.op.result_type(ctx)), "it does not return its argument");
+                require!(
+                    first == Some(call.op.result_type(ctx)),
+                    "it does not return its argument"
+                );
                 Remainder::FirstArgument
             }
             "is.constant" => check_signature(ctx, call, "i_").map(|()| Remainder::Constant(0))?,

@@ -47,7 +47,9 @@ pub(super) fn without_instruction(stem: &str) -> Option<Recipe> {
             let negated = b.sub(zero, x[0]);
             first_if(b, ICmp::SGT, x[0], negated)
         }),
-        "ctpop" => ("Ii", |b, _, x| in_container(b, x[0], |b, wide, _| count(b, "llvm.ctpop", &[wide]))),
+        "ctpop" => {
+            ("Ii", |b, _, x| in_container(b, x[0], |b, wide, _| count(b, "llvm.ctpop", &[wide])))
+        }
         "ctlz" => ("Iii", |b, _, x| {
             in_container(b, x[0], |b, wide, spare| {
                 let zeros = count(b, "llvm.ctlz", &[wide, x[1]]);
@@ -191,7 +193,8 @@ fn multiply(b: &mut Builder, x: &[Value], is_signed: bool) -> [Value; 2] {
     };
     let [left, right] = [x[0], x[1]].map(|factor| b.cast(extend, factor, container));
     let pairs = b.elements(left).into_iter().zip(b.elements(right));
-    let high: Vec<_> = pairs.map(|(left, right)| b.emit_kind(high_half, scalar, &[left, right])).collect();
+    let high: Vec<_> =
+        pairs.map(|(left, right)| b.emit_kind(high_half, scalar, &[left, right])).collect();
     let (low, high) = (b.mul(left, right), b.gather(container, &high));
     let product = b.resize(low, ty);
     let extended = b.cast(extend, product, container);
@@ -204,7 +207,13 @@ fn multiply(b: &mut Builder, x: &[Value], is_signed: bool) -> [Value; 2] {
 }
 
 /// A saturating conversion to the container, then each limit in turn.
-fn clamped(b: &mut Builder, stem: &str, ty: TypeHandle, x: &[Value], limits: &[(Combiner, i128)]) -> Value {
+fn clamped(
+    b: &mut Builder,
+    stem: &str,
+    ty: TypeHandle,
+    x: &[Value],
+    limits: &[(Combiner, i128)],
+) -> Value {
     let container = b.ints_like(ty, container_bits(scalar_bits(b.ctx, ty)));
     let wide = b.overloaded(stem, container, x);
     let within = limits.iter().fold(wide, |wide, (combiner, limit)| {

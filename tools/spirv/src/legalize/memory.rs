@@ -29,7 +29,14 @@ impl PlainAccess {
     }
 
     /// Loads or stores the part at an offset, with the flags and metadata of `whole`.
-    fn part(&self, b: &mut Builder, whole: OpPtr, offset: u64, ty: TypeHandle, stored: Option<Value>) -> Option<Value> {
+    fn part(
+        &self,
+        b: &mut Builder,
+        whole: OpPtr,
+        offset: u64,
+        ty: TypeHandle,
+        stored: Option<Value>,
+    ) -> Option<Value> {
         let pointer = b.byte_offset(self.pointer, offset as u32, Flags::INBOUNDS);
         let align = 1 << (u64::from(self.align) | offset).trailing_zeros();
         let op = match stored {

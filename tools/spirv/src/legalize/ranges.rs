@@ -72,7 +72,11 @@ fn fill(b: &mut Builder, platform: &Platform, call: Call, x: &[Value]) -> Option
     if let Some(byte) = x[1].as_uint(b.ctx)
         && let Some(count @ 1..=LONGEST_STORED_FILL) = x[2].as_uint(b.ctx)
     {
-        let bytes = if byte == 0 { Constant::Zero } else { Constant::Bytes(vec![byte as u8; count as usize]) };
+        let bytes = if byte == 0 {
+            Constant::Zero
+        } else {
+            Constant::Bytes(vec![byte as u8; count as usize])
+        };
         let bytes = b.constant(ty::array(b.ctx, ty::int(b.ctx, 8), count as u64), bytes);
         let align = call.signature(b.ctx).param(0).number("align").unwrap_or(1);
         b.store(bytes, x[0], align as u32).set_flags(b.ctx, flags);

@@ -122,7 +122,8 @@ impl Pattern for Widen {
             Some(bits) => b.ints_like(ty, container_bits(bits)),
             None => ty,
         };
-        let (opcode, ty, mut operands) = (op.opcode(b.ctx), op.result_type(b.ctx), op.operands(b.ctx));
+        let (opcode, ty, mut operands) =
+            (op.opcode(b.ctx), op.result_type(b.ctx), op.operands(b.ctx));
         for operand in &mut operands {
             let container = widened(b, operand.get_type(b.ctx));
             *operand = b.cast(extend, *operand, container);
@@ -170,7 +171,8 @@ impl Pattern for Repack {
 
 /// The bits of `pieces`, lowest first, as scalars of another type.
 fn regroup(b: &mut Builder, mut pieces: Vec<Value>, to: TypeHandle) -> Vec<Value> {
-    let (piece_bits, to_bits) = (scalar_bits(b.ctx, pieces[0].get_type(b.ctx)), scalar_bits(b.ctx, to));
+    let (piece_bits, to_bits) =
+        (scalar_bits(b.ctx, pieces[0].get_type(b.ctx)), scalar_bits(b.ctx, to));
     let work_bits = container_bits(piece_bits.max(to_bits));
     let [raw_piece, raw_to, work] = [piece_bits, to_bits, work_bits].map(|bits| b.int_type(bits));
     for piece in &mut pieces {

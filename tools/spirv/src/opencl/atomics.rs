@@ -96,7 +96,9 @@ impl Action {
             "exchange" => return Some((Self::Update(RmwKind::Xchg), false)),
             "load" => return Some((Self::Load, false)),
             "store" => return Some((Self::Store, false)),
-            "compare_exchange_strong" | "compare_exchange_weak" => return Some((Self::SwapThrough, false)),
+            "compare_exchange_strong" | "compare_exchange_weak" => {
+                return Some((Self::SwapThrough, false));
+            }
             "flag_test_and_set" => return Some((Self::SetFlag, false)),
             "flag_clear" => return Some((Self::ClearFlag, false)),
             _ => return None,

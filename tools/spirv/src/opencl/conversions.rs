@@ -35,13 +35,18 @@ pub(super) fn lowering(call: &Candidate) -> Option<Build> {
         "half" | "float" | "double" => Float,
         _ => return None,
     };
-    let signature: String = [to, from].map(|it| if it == Float { 'f' } else { 'i' }).iter().collect();
+    let signature: String =
+        [to, from].map(|it| if it == Float { 'f' } else { 'i' }).iter().collect();
     call.lower(&[&signature], move |b, site| {
         let (value, ty) = (site.arguments[0], site.ty);
         let narrows = scalar_bits(b.ctx, ty) < scalar_bits(b.ctx, value.get_type(b.ctx));
         let convert = match (from, to) {
-            (Signed, Unsigned) if saturates => return Some(b.emit::<SatConvertSToUOp>(ty, &[value])),
-            (Unsigned, Signed) if saturates => return Some(b.emit::<SatConvertUToSOp>(ty, &[value])),
+            (Signed, Unsigned) if saturates => {
+                return Some(b.emit::<SatConvertSToUOp>(ty, &[value]));
+            }
+            (Unsigned, Signed) if saturates => {
+                return Some(b.emit::<SatConvertUToSOp>(ty, &[value]));
+            }
             (Signed, Signed) if saturates && narrows => kind::<SConvertOp>(),
             (Unsigned, Unsigned) if saturates && narrows => kind::<UConvertOp>(),
             (Signed, Signed | Unsigned) => return Some(b.resize_signed(value, ty)),

@@ -87,7 +87,9 @@ fn all_together(call: &Candidate, name: &str, scope: Scope) -> Option<Build> {
 
 fn active_lanes(call: &Candidate, name: &str) -> Option<Build> {
     let shuffle = |mode| {
-        call.lower(&["T_i"], move |b, site| Some(b.shuffle(mode, site.arguments[0], site.arguments[1])))
+        call.lower(&["T_i"], move |b, site| {
+            Some(b.shuffle(mode, site.arguments[0], site.arguments[1]))
+        })
     };
     let vote = |vote| {
         call.lower(&["ii"], move |b, site| {
@@ -99,7 +101,9 @@ fn active_lanes(call: &Candidate, name: &str) -> Option<Build> {
     let count = |lanes: GroupOperation| {
         call.lower(&["ii"], move |b, site| {
             let (ty, scope, mask) = (site.ty, Scope::Subgroup, site.arguments[0]);
-            Some(b.make_value(|ctx| GroupNonUniformBallotBitCountOp::new(ctx, ty, scope, lanes, mask)))
+            Some(b.make_value(|ctx| {
+                GroupNonUniformBallotBitCountOp::new(ctx, ty, scope, lanes, mask)
+            }))
         })
     };
     match name {
@@ -116,7 +120,9 @@ fn active_lanes(call: &Candidate, name: &str) -> Option<Build> {
         "ballot_exclusive_scan" => count(GroupOperation::ExclusiveScan),
         "non_uniform_all" => vote(Vote::All),
         "non_uniform_any" => vote(Vote::Any),
-        "broadcast_first" => call.lower(&["T_"], |b, site| Some(b.read_first_lane(site.arguments[0]))),
+        "broadcast_first" => {
+            call.lower(&["T_"], |b, site| Some(b.read_first_lane(site.arguments[0])))
+        }
         "shuffle" | "non_uniform_broadcast" => shuffle(Shuffle::Index),
         "shuffle_xor" => shuffle(Shuffle::Xor),
         "shuffle_up" => shuffle(Shuffle::Up),

@@ -26,7 +26,7 @@ pub(crate) struct Image(pub [u32; 7]);
 
 impl Image {
     fn of(numbers: &[u32]) -> Option<Self> {
-        let numbers = numbers.try_into().ok()?;
+        let numbers: [u32; 7] = numbers.try_into().ok()?;
         matches!(numbers, [0..=2 | 5, 0..=1, 0..=1, 0, 0, 0, 0..=2]).then_some(Self(numbers))
     }
 
@@ -84,7 +84,8 @@ pub(super) fn lowering(call: &Candidate) -> Option<Build> {
     if name == SAMPLER_INITIALIZER {
         return constant_sampler(call, arguments.first()?.as_uint(ctx)? as u32);
     }
-    let is_target = |index: usize| arguments.get(index).is_some_and(|it| it.type_kind(ctx) == TypeKind::Target);
+    let is_target =
+        |index: usize| arguments.get(index).is_some_and(|it| it.type_kind(ctx) == TypeKind::Target);
     let first = is_target(0).then(|| OpaqueType::of(ctx, arguments[0].get_type(ctx)));
     let Some(Ok(OpaqueType::Image(image))) = first else { return None };
 
@@ -138,7 +139,9 @@ fn constant_sampler(call: &Candidate, bits: u32) -> Option<Build> {
     let fields = [addressing, normalized, filter].map(|it| Box::new(LiteralIntegerAttr(it)) as _);
     let build = call.lower(&["_i"], |b, site| {
         let sampler = b.emit::<ConstantSamplerOp>(site.ty, &[]);
-        sampler.defining_op()?.set_props(b.ctx, pliron::builtin::attributes::VecAttr(fields.into()));
+        sampler
+            .defining_op()?
+            .set_props(b.ctx, pliron::builtin::attributes::VecAttr(fields.into()));
         Some(sampler)
     });
     build.filter(|_| addressing <= 4 && filter <= 1)
@@ -166,7 +169,8 @@ fn set_operands(b: &mut Builder, site: &Site, op: OpPtr, mut operands: ImageOper
 
 fn sample(b: &mut Builder, site: &Site, image: Image, extension: ImageOperands) -> Value {
     let x = &site.arguments;
-    let sampled = b.emit::<SampledImageOp>(target_type(b.ctx, "spirv.SampledImage", Some(image)), &x[..2]);
+    let sampled =
+        b.emit::<SampledImageOp>(target_type(b.ctx, "spirv.SampledImage", Some(image)), &x[..2]);
     let level = b.float(ty::float(b.ctx, FloatKind::Float), 0.0);
     // A sample has four components, even of a depth image.
     let four = ty::vector(b.ctx, site.ty.scalar(b.ctx), 4);

@@ -120,7 +120,8 @@ fn classify(call: &Candidate, test: Kind) -> Option<Build> {
 fn test_signs(call: &Candidate, merge: Kind) -> Option<Build> {
     call.lower(&["ii"], move |b, site| {
         let (signs, boolean) = (b.icmp_const(ICmp::SLT, site.arguments[0], 0), b.int_type(1));
-        let flag = if b.type_of(signs) == boolean { signs } else { b.emit_kind(merge, boolean, &[signs]) };
+        let flag =
+            if b.type_of(signs) == boolean { signs } else { b.emit_kind(merge, boolean, &[signs]) };
         truth(b, flag, site.ty)
     })
 }

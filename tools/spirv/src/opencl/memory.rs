@@ -15,7 +15,8 @@ pub(super) fn lowering(call: &Candidate) -> Option<Build> {
     match name.trim_end_matches(|c: char| c.is_ascii_digit()) {
         "vload" => call.lower(&["_ip"], |b, site| {
             let (ty, x) = (site.ty, &site.arguments);
-            let (pointer, length) = (site.platform.view(b, x[1], ty.scalar(b.ctx)), ty.shape(b.ctx).1);
+            let (pointer, length) =
+                (site.platform.view(b, x[1], ty.scalar(b.ctx)), ty.shape(b.ctx).1);
             Some(b.make_value(|ctx| cl::VloadnOp::new(ctx, ty, x[0], pointer, length.unwrap_or(1))))
         }),
         "vstore" => call.lower(&["__ip"], |b, site| {
@@ -32,7 +33,8 @@ pub(super) fn lowering(call: &Candidate) -> Option<Build> {
         "async_work_group_strided_copy" => copy_together(call, "_ppii_"),
         "wait_group_events" => call.lower(&["_ip"], |b, site| {
             let event = target_type(b.ctx, "spirv.Event", None);
-            let (count, events) = (site.arguments[0], site.platform.view(b, site.arguments[1], event));
+            let (count, events) =
+                (site.arguments[0], site.platform.view(b, site.arguments[1], event));
             b.make(|ctx| GroupWaitEventsOp::new(ctx, Scope::Workgroup, count, events));
             None
         }),
@@ -56,20 +58,28 @@ fn load_halves(call: &Candidate, is_aligned: bool) -> Option<Build> {
         let halves = site.platform.view(b, site.arguments[1], ty::float(b.ctx, FloatKind::Half));
         Some(match ty.shape(b.ctx).1 {
             None => b.emit::<cl::VloadHalfOp>(ty, &[offset, halves]),
-            Some(n) if is_aligned => b.make_value(|ctx| cl::VloadaHalfnOp::new(ctx, ty, offset, halves, n)),
+            Some(n) if is_aligned => {
+                b.make_value(|ctx| cl::VloadaHalfnOp::new(ctx, ty, offset, halves, n))
+            }
             Some(n) => b.make_value(|ctx| cl::VloadHalfnOp::new(ctx, ty, offset, halves, n)),
         })
     })
 }
 
-fn store_halves(call: &Candidate, is_aligned: bool, rounding: Option<FPRoundingMode>) -> Option<Build> {
+fn store_halves(
+    call: &Candidate,
+    is_aligned: bool,
+    rounding: Option<FPRoundingMode>,
+) -> Option<Build> {
     call.lower(&["_fip"], move |b, site| {
         let (value, offset) = (site.arguments[0], site.arguments[1]);
         let halves = site.platform.view(b, site.arguments[2], ty::float(b.ctx, FloatKind::Half));
         macro_rules! by {
             ($op:ty, $rounded:ty) => {
                 match rounding {
-                    Some(mode) => b.make_value(|ctx| <$rounded>::new(ctx, site.ty, value, offset, halves, mode)),
+                    Some(mode) => b.make_value(|ctx| {
+                        <$rounded>::new(ctx, site.ty, value, offset, halves, mode)
+                    }),
                     None => b.emit::<$op>(site.ty, &[value, offset, halves]),
                 }
             };
@@ -89,7 +99,9 @@ fn copy_together(call: &Candidate, signature: &str) -> Option<Build> {
         let [to, from] = [x[0], x[1]].map(|pointer| site.platform.view(b, pointer, element));
         let stride = if x.len() == 5 { x[3] } else { b.int(x[2].get_type(b.ctx), 1) };
         let (scope, event) = (Scope::Workgroup, x[x.len() - 1]);
-        Some(b.make_value(|ctx| GroupAsyncCopyOp::new(ctx, site.ty, scope, to, from, x[2], stride, event)))
+        Some(b.make_value(|ctx| {
+            GroupAsyncCopyOp::new(ctx, site.ty, scope, to, from, x[2], stride, event)
+        }))
     })
 }
 

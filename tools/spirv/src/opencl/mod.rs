@@ -30,9 +30,13 @@ pub(crate) fn patterns<'a>(platform: &'a Platform) -> PatternSet<'a> {
 pub(crate) fn check_import(symbol: &Symbol) -> Match<()> {
     let name = symbol.name.as_text().and_then(Builtin::parse).map_or("", |builtin| builtin.name);
     require!(!(name.starts_with("__") && name.contains("_pipe")), PIPES);
-    let enqueue = ["__enqueue_kernel", "__get_kernel_", "enqueue_marker", "get_default_queue", "ndrange_"];
+    let enqueue =
+        ["__enqueue_kernel", "__get_kernel_", "enqueue_marker", "get_default_queue", "ndrange_"];
     require!(!enqueue.iter().any(|start| name.starts_with(start)), DEVICE_ENQUEUE);
-    require!(name != images::SAMPLER_INITIALIZER, "a sampler's initializer must be a valid constant");
+    require!(
+        name != images::SAMPLER_INITIALIZER,
+        "a sampler's initializer must be a valid constant"
+    );
     Ok(())
 }
 
@@ -78,7 +82,8 @@ impl Pattern for SelectBuiltin<'_> {
     }
 
     fn check(&self, ctx: &Context, call: Call) -> Match<Build> {
-        let candidate = Candidate { ctx, call, builtin: Builtin::called(ctx, self.0.module, call)? };
+        let candidate =
+            Candidate { ctx, call, builtin: Builtin::called(ctx, self.0.module, call)? };
         let families = [
             work_items::lowering,
             images::lowering,

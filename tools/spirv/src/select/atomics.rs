@@ -71,7 +71,12 @@ fn update(platform: &Platform, kind: RmwKind) -> Option<Update> {
 }
 
 /// Whether a read-modify-write of 32 or 64 bits needs no retry loop.
-pub(crate) fn has_instruction(ctx: &Context, platform: &Platform, kind: RmwKind, ty: TypeHandle) -> bool {
+pub(crate) fn has_instruction(
+    ctx: &Context,
+    platform: &Platform,
+    kind: RmwKind,
+    ty: TypeHandle,
+) -> bool {
     update(platform, kind).is_some() && (kind == RmwKind::Xchg || ty.shape(ctx).1.is_none())
 }
 
@@ -79,7 +84,12 @@ pub(super) struct AtomicAccess<'a>(pub &'a Platform<'a>);
 
 impl AtomicAccess<'_> {
     /// An ordering, with the memory that it applies to.
-    fn semantics(&self, access: &Access, ordering: Ordering, class: StorageClass) -> MemorySemantics {
+    fn semantics(
+        &self,
+        access: &Access,
+        ordering: Ordering,
+        class: StorageClass,
+    ) -> MemorySemantics {
         // AMD's orderings cover every address space, unless the scope says otherwise.
         let covers_all = self.0.is_amdgpu && !access.scope.ends_with("one-as");
         let memory = match class {
@@ -155,9 +165,12 @@ impl Pattern for AtomicAccess<'_> {
                 let failure = access.failure.unwrap_or(access.ordering.on_failure());
                 let equal = self.semantics(&access, covering(access.ordering, failure), class);
                 let unequal = self.semantics(&access, failure, class);
-                let (new, expected) = (to_cell(b, atomic.value(b.ctx)), to_cell(b, atomic.expected(b.ctx)));
+                let (new, expected) =
+                    (to_cell(b, atomic.value(b.ctx)), to_cell(b, atomic.expected(b.ctx)));
                 let old = b.make_value(|ctx| {
-                    AtomicCompareExchangeOp::new(ctx, cell, pointer, scope, equal, unequal, new, expected)
+                    AtomicCompareExchangeOp::new(
+                        ctx, cell, pointer, scope, equal, unequal, new, expected,
+                    )
                 });
                 let members = [from_cell(b, old), b.icmp(ICmp::EQ, old, expected)];
                 Some(b.construct(atomic.op.result_type(b.ctx), &members))

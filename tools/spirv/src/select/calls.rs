@@ -43,7 +43,10 @@ impl Pattern for DirectCall<'_> {
         );
         for (argument, parameter) in call.arguments(ctx).into_iter().zip(parameters) {
             if let TypeKind::Pointer(_) = argument.type_kind(ctx) {
-                cast_route(platform.class_of(ctx, argument), platform.pointer_parts(ctx, *parameter).1)?;
+                cast_route(
+                    platform.class_of(ctx, argument),
+                    platform.pointer_parts(ctx, *parameter).1,
+                )?;
             }
         }
         Ok(callee)

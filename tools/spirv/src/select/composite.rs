@@ -116,7 +116,8 @@ impl Pattern for Shuffle {
         // Both languages mark an undefined element with all bits set.
         let mask: Vec<_> = op.shuffle_mask(b.ctx).into_iter().map(i32::cast_unsigned).collect();
         let result = if is_odd_vector(b.ctx, ty) || is_odd_vector(b.ctx, source_type) {
-            let (length, scalar) = (source_type.shape(b.ctx).1.expect("a vector"), ty.scalar(b.ctx));
+            let (length, scalar) =
+                (source_type.shape(b.ctx).1.expect("a vector"), ty.scalar(b.ctx));
             let element = |index: u32| match sources.get((index / length) as usize) {
                 Some(source) => b.extract_element(*source, index % length),
                 None => b.poison(scalar),
@@ -124,7 +125,9 @@ impl Pattern for Shuffle {
             let elements: Vec<_> = mask.into_iter().map(element).collect();
             b.construct(ty, &elements)
         } else {
-            b.make_value(|ctx| VectorShuffleOp::new(ctx, ty, sources[0], sources[1], literals(&mask)))
+            b.make_value(|ctx| {
+                VectorShuffleOp::new(ctx, ty, sources[0], sources[1], literals(&mask))
+            })
         };
         b.finish(op, Some(result));
     }

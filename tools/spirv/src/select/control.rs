@@ -9,7 +9,7 @@ use pliron::{
 };
 use pliron_spirv::ops::*;
 use rustc_hash::FxHashMap;
-use wavefold_dialects::{OpcodeSet, edges, prelude::*, switch_cases};
+use wavefold_dialects::{Edge, OpcodeSet, edges, prelude::*, switch_cases};
 use wavefold_rewrite::{AnyOp, Builder, Match, Pattern};
 
 use crate::build::BuildSpirv;
@@ -21,7 +21,8 @@ impl Terminator {
     fn successors(&self, b: &mut Builder, op: OpPtr) -> Vec<(BlockPtr, Vec<Value>)> {
         let (operands, is_switch) = (op.operands(b.ctx), op.opcode(b.ctx) == Opcode::Switch);
         let mut first_edges = FxHashMap::<_, (&[Value], Vec<Value>)>::default();
-        let successor = |edge: wavefold_dialects::Edge| {
+        let edges = edges(b.ctx, op);
+        let successor = |edge: Edge| {
             let (target, passed) = (edge.target, &operands[edge.operands]);
             let earlier = first_edges.get(&target);
             if let Some((_, cast)) = earlier.filter(|(first, _)| is_switch && *first == passed) {
@@ -41,7 +42,7 @@ impl Terminator {
             b.move_to(BeforeOperation(op));
             (detour, Vec::new())
         };
-        edges(b.ctx, op).into_iter().map(successor).collect()
+        edges.into_iter().map(successor).collect()
     }
 }
 
@@ -79,7 +80,9 @@ impl Pattern for Terminator {
                 let cases = VecAttr(switch_cases(b.ctx, op).into_iter().map(case).collect());
                 let is_boolean = ty.kind(b.ctx) == TypeKind::Int(1);
                 let selector = if is_boolean { b.resize(selector, byte) } else { selector };
-                b.make(|ctx| SwitchOp::new(ctx, selector, default, passed, cases, targets, all_passed))
+                b.make(|ctx| {
+                    SwitchOp::new(ctx, selector, default, passed, cases, targets, all_passed)
+                })
             }
             (Opcode::Return, value) => b.make(|ctx| ReturnOp::new(ctx, value)),
             _ => b.make(UnreachableOp::new),

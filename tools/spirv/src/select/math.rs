@@ -156,7 +156,8 @@ impl Pattern for MathIntrinsic {
                 let [first, second] = [0, 1].map(|index| ty.member(b.ctx, index).expect("a pair"));
                 let slot = new_slot(b, second);
                 let returned = b.emit_kind(kind, first, &[arguments[0], slot]);
-                let load = |ctx: &mut _| ops::LoadOp::new(ctx, second, slot, MemoryAccess::NONE, None);
+                let load =
+                    |ctx: &mut _| ops::LoadOp::new(ctx, second, slot, MemoryAccess::NONE, None);
                 let written = b.make_value(load);
                 let pair = b.construct(ty, &[returned, written]);
                 return b.finish(call.op, Some(pair));

@@ -72,7 +72,8 @@ impl Pattern for LoadOrStore<'_> {
         let PlainAccess { ty, pointer, stored, .. } = PlainAccess::of(ctx, self.0, op);
         let class = self.0.class_of(ctx, pointer);
         require!(
-            stored.is_none() || !matches!(class, StorageClass::UniformConstant | StorageClass::Input),
+            stored.is_none()
+                || !matches!(class, StorageClass::UniformConstant | StorageClass::Input),
             "constant memory cannot be written"
         );
         if self.0.is_narrow_pointer(ctx, ty) {
@@ -121,7 +122,8 @@ impl Pattern for CopyMemory<'_> {
         if arguments[2].as_uint(b.ctx) != Some(0) {
             // Before SPIR-V 1.4, one alignment speaks for both pointers.
             let signature = call.signature(b.ctx);
-            let [to, from] = [0, 1].map(|index| signature.param(index).number("align").unwrap_or(1));
+            let [to, from] =
+                [0, 1].map(|index| signature.param(index).number("align").unwrap_or(1));
             let align = Some(to.min(from) as u32);
             let mask = memory_operands(arguments[3].as_uint(b.ctx) != Some(0), false);
             let (to, from) = (arguments[0], arguments[1]);

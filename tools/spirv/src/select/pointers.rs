@@ -127,7 +127,8 @@ impl Pattern for Offset<'_> {
 
     fn rewrite(&self, b: &mut Builder, AnyOp(op): AnyOp, reached: Self::Plan) {
         let (platform, base, ty) = (self.0, op.operand(b.ctx, 0), op.result_type(b.ctx));
-        let index_bits = platform.module.layout.index_bits(ty.address_space(b.ctx).expect("a pointer"));
+        let index_bits =
+            platform.module.layout.index_bits(ty.address_space(b.ctx).expect("a pointer"));
         let (byte, index_type) = (b.int_type(8), b.int_type(index_bits.min(64)));
         let source = if reached.is_some() { Gep(op).source_type(b.ctx) } else { byte };
         let mut operands = vec![platform.view(b, base, source)];
@@ -137,7 +138,8 @@ impl Pattern for Offset<'_> {
                     GepIndex::Constant(index) => b.i32(index.cast_signed()),
                     GepIndex::Value(index) => {
                         let ty = b.type_of(index);
-                        let fits = odd_width(b.ctx, ty).is_none() && scalar_bits(b.ctx, ty) <= index_bits;
+                        let fits =
+                            odd_width(b.ctx, ty).is_none() && scalar_bits(b.ctx, ty) <= index_bits;
                         if fits { index } else { b.resize_signed(index, index_type) }
                     }
                 });
@@ -237,7 +239,11 @@ impl Pattern for TestSpace<'_> {
     fn check(&self, ctx: &Context, root: amdgpu::IsSpaceOp) -> Match<StorageClass> {
         require!(self.0.is_amdgpu, "only AMD has `amdgpu.is_space`");
         let amdgpu::Space(space) = root.get_operation().props(ctx);
-        Ok(if space == AddressSpace::Private { StorageClass::Function } else { StorageClass::Workgroup })
+        Ok(if space == AddressSpace::Private {
+            StorageClass::Function
+        } else {
+            StorageClass::Workgroup
+        })
     }
 
     fn rewrite(&self, b: &mut Builder, root: amdgpu::IsSpaceOp, class: StorageClass) {

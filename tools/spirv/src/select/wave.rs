@@ -48,8 +48,12 @@ impl Pattern for Ballots {
         let result = match op.opcode(b.ctx) {
             Opcode::Elect => b.make_value(|ctx| GroupNonUniformElectOp::new(ctx, ty, WAVE)),
             Opcode::Vote => match op.props(b.ctx) {
-                Vote::All => b.make_value(|ctx| GroupNonUniformAllOp::new(ctx, ty, WAVE, condition)),
-                Vote::Any => b.make_value(|ctx| GroupNonUniformAnyOp::new(ctx, ty, WAVE, condition)),
+                Vote::All => {
+                    b.make_value(|ctx| GroupNonUniformAllOp::new(ctx, ty, WAVE, condition))
+                }
+                Vote::Any => {
+                    b.make_value(|ctx| GroupNonUniformAnyOp::new(ctx, ty, WAVE, condition))
+                }
             },
             Opcode::Ballot => {
                 let words = ballot_words(b, condition);
@@ -65,7 +69,9 @@ impl Pattern for Ballots {
                     Opcode::LaneRank => GroupOperation::ExclusiveScan,
                     _ => GroupOperation::Reduce,
                 };
-                b.make_value(|ctx| GroupNonUniformBallotBitCountOp::new(ctx, ty, WAVE, lanes, active))
+                b.make_value(|ctx| {
+                    GroupNonUniformBallotBitCountOp::new(ctx, ty, WAVE, lanes, active)
+                })
             }
         };
         b.finish(op, Some(result));
@@ -143,7 +149,13 @@ impl Pattern for ReadLanes<'_> {
 }
 
 /// One subgroup instruction on a scalar.
-fn combine(b: &mut Builder, combiner: Combiner, lanes: GroupOperation, value: Value, cluster: Option<Value>) -> Value {
+fn combine(
+    b: &mut Builder,
+    combiner: Combiner,
+    lanes: GroupOperation,
+    value: Value,
+    cluster: Option<Value>,
+) -> Value {
     let ty = b.type_of(value);
     macro_rules! by {
         ($op:ty) => {
@@ -226,10 +238,12 @@ impl Pattern for CombineLanes {
         }
 
         let Scan { combiner, inclusive } = op.props(b.ctx);
-        let lanes = if inclusive { GroupOperation::InclusiveScan } else { GroupOperation::ExclusiveScan };
+        let lanes =
+            if inclusive { GroupOperation::InclusiveScan } else { GroupOperation::ExclusiveScan };
         let mut results: Vec<_> = op.deref(b.ctx).results().collect();
         for (result, lanes) in results.iter_mut().zip([lanes, GroupOperation::Reduce]) {
-            *result = if result.is_used(b.ctx) { over(b, combiner, lanes, None) } else { b.poison(ty) };
+            *result =
+                if result.is_used(b.ctx) { over(b, combiner, lanes, None) } else { b.poison(ty) };
         }
         // SPIR-V's identities are not ours for floats, nor for integers in a wider container.
         let bits = scalar_bits(b.ctx, ty);
