@@ -79,7 +79,7 @@ fn is_kept(
         return Ok(false);
     }
     require!(
-        symbol.is_definition || symbol.address_space != 3,
+        symbol.is_definition || symbol.address_space != 3 || !platform.is_amdgpu,
         format!("@{name} is dynamic workgroup memory, which SPIR-V lacks"),
         "pass the kernel a pointer to local memory instead"
     );

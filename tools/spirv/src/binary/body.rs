@@ -178,7 +178,8 @@ impl<'r, 'a> Body<'r, 'a> {
             }
         }
         let ty = self.registry.value_type(ty)?;
-        let id = match ty == origin.ty {
+        // In an initializer, the cast is what makes a constant of a variable.
+        let id = match ty == origin.ty && self.out.is_some() {
             true => origin.id,
             false => self.instruction(Op::Bitcast, Some(ty), &[origin.id])?,
         };

@@ -83,12 +83,11 @@ impl Registry<'_> {
     /// The address of a variable, as a pointer to bytes.
     fn address(&mut self, symbol: &Identifier, ty: TypeHandle) -> Match<Word> {
         let (mut id, declared) = self.variable(symbol)?;
-        let (pointee, from) = self.platform.pointer_parts(self.ctx, declared);
+        let (_, from) = self.platform.pointer_parts(self.ctx, declared);
         let (byte, to) = self.platform.pointer_parts(self.ctx, ty);
-        if pointee != byte {
-            let bytes = self.pointer_type(byte, from)?;
-            id = self.constant_operation(Op::Bitcast, bytes, &[id])?;
-        }
+        // Even a variable of one byte is cast, since a composite takes only constants.
+        let bytes = self.pointer_type(byte, from)?;
+        id = self.constant_operation(Op::Bitcast, bytes, &[id])?;
         for class in cast_route(from, to)? {
             let generic = class == StorageClass::Generic;
             let opcode = if generic { Op::PtrCastToGeneric } else { Op::GenericCastToPtr };

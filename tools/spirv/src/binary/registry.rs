@@ -36,7 +36,7 @@ pub(super) struct Registry<'a> {
     pub functions: FxHashMap<Identifier, Word>,
     pub built_ins: Vec<(BuiltIn, Word)>,
     pub opencl_std: Option<Word>,
-    /// The variables, and the constants that depend on where they are placed.
+    /// The constants that depend on where variables are placed.
     pub addresses: FxHashSet<Word>,
     bound: Word,
     types: FxHashMap<TypeHandle, Word>,

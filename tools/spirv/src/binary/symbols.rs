@@ -67,7 +67,7 @@ impl Writer<'_> {
         let id = head[1];
         registry.declarations.push(Op::Variable, &[&head, value.as_slice()])?;
         registry.variables.insert(symbol.identifier.clone(), (id, pointer));
-        registry.addresses.insert(id);
+        
 
         if global.is_constant(ctx) {
             registry.decorate(id, Decoration::Constant, &[])?;
