@@ -9,6 +9,9 @@ use clap::{Args, Parser};
 use indicatif::ProgressBar;
 use wavefold_random::{Failure, Kernel, Profile, Trial};
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Shrinking is slow, and one mistake in a pass fails many kernels.
 const SHRUNK_PER_STAGE: u64 = 3;
 

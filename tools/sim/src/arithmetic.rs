@@ -120,7 +120,7 @@ impl ScalarOp {
     }
 
     /// The result for defined operands; `None` is poison.
-    #[inline]
+    #[inline(always)]
     pub fn evaluate(self, a: u64, b: u64, c: u64) -> Option<u64> {
         match self {
             Self::Int { op, width, promises } => {

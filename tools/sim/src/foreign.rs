@@ -69,7 +69,7 @@ pub struct Wave<'a> {
 impl Wave<'_> {
     pub(crate) fn run(mut self, semantics: &Semantics) -> Result<(), (u32, FaultKind)> {
         for &(result, _) in self.results.iter().flatten() {
-            self.regs.define(result, self.lanes, |_| Word::POISON);
+            self.regs.at(result).fill(self.lanes, Word::POISON);
         }
         semantics(&mut self).map_err(|kind| (self.lanes.lowest(), kind))
     }

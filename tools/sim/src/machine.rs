@@ -187,7 +187,7 @@ impl Group {
             let frame = Frame::new(&setup.program, device, 0, launched, 0);
             let parameters = setup.program.functions[0].parameters.iter().zip(&setup.parameters);
             for (&parameter, &word) in parameters {
-                frame.registers(&[]).define(parameter, Lanes::first(lanes), |_| word);
+                frame.registers(&[]).at(parameter).fill(Lanes::first(lanes), word);
             }
             Wave {
                 number,

@@ -55,7 +55,7 @@ pub(crate) enum IntOp {
 
 impl IntOp {
     /// `None` is poison.
-    #[inline]
+    #[inline(always)]
     pub fn evaluate(self, width: u8, a: u64, b: u64, c: u64) -> Option<u64> {
         let bits = u64::from(width);
         let (sa, sb) = (sign_extend(a, width), sign_extend(b, width));

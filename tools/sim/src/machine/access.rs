@@ -88,7 +88,7 @@ impl Memories<'_> {
                 let count = lanes.into_iter().map(|lane| regs.at(count).bits(lane)).max();
                 let size = size.saturating_mul(count.unwrap_or(0));
                 let base = self.allocate(size, align).map_err(|kind| (lanes.lowest(), kind))?;
-                regs.define(result, lanes, |_| Word::new(base));
+                regs.at(result).fill(lanes, Word::new(base));
                 Ok(())
             }
             Action::Load(ref access) => self.each(

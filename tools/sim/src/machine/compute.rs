@@ -1,8 +1,9 @@
 //! Instructions that only compute.
 
+use super::registers::Register;
 use super::{Lanes, Registers, Trap, Turn, wave_ops};
 use crate::abi::{self, DescriptorLayout};
-use crate::arithmetic::{WideOp, Word, low_bits};
+use crate::arithmetic::{IntOp, Promises, ScalarOp, WideOp, Word, low_bits};
 use crate::fault::FaultKind;
 use crate::program::{BitField, Computation, Id, Reg};
 
@@ -13,15 +14,7 @@ impl Turn<'_> {
     pub(super) fn compute(&self, regs: Registers, lanes: Lanes, result: Reg, what: &Computation) {
         match *what {
             Computation::Scalar(op, operands) => {
-                let operands @ [a, b, c] = operands.map(|reg| regs.at(reg));
-                if operands.iter().all(|operand| operand.unknown_in(lanes).is_empty()) {
-                    let value = |lane| op.evaluate(a.bits(lane), b.bits(lane), c.bits(lane));
-                    regs.at(result).set_known(lanes, value);
-                } else {
-                    regs.define(result, lanes, |lane| {
-                        op.apply([a.get(lane), b.get(lane), c.get(lane)])
-                    });
-                }
+                scalar(op, lanes, operands.map(|reg| regs.at(reg)), regs.at(result))
             }
             Computation::Select { condition, if_true, if_false } => {
                 let [condition, a, b] = [condition, if_true, if_false].map(|reg| regs.at(reg));
@@ -38,6 +31,9 @@ impl Turn<'_> {
                     fields.iter().map(|field| (field, regs.at(field.source).get(lane))),
                 )
             }),
+            Computation::Id(id @ (Id::Workgroup(_) | Id::Wave)) => {
+                regs.at(result).fill(lanes, self.id(id, 0).into())
+            }
             Computation::Id(id) => regs.at(result).set_known(lanes, |lane| self.id(id, lane)),
             Computation::BufferAddress { descriptor, index, offset, size } => {
                 let layout = DescriptorLayout::of(&self.setup.target);
@@ -80,6 +76,29 @@ impl Turn<'_> {
     pub(super) fn work_item(&self, lane: u32) -> u32 {
         self.wave.number * self.setup.target.wave_size() + lane
     }
+}
+
+fn scalar(op: ScalarOp, lanes: Lanes, operands @ [a, b, c]: [&Register; 3], result: &Register) {
+    if let [Some(a), Some(b), Some(c)] = operands.map(|operand| operand.alike(lanes)) {
+        return result.fill(lanes, op.evaluate(a, b, c).into());
+    }
+    if operands.iter().any(|operand| !operand.unknown_in(lanes).is_empty()) {
+        return lanes
+            .into_iter()
+            .for_each(|lane| result.set(lane, op.apply([a.get(lane), b.get(lane), c.get(lane)])));
+    }
+    // Each of the commonest operations gets a loop of its own, with no choice left inside it.
+    macro_rules! with_own_loops {
+        ($($name:ident),*) => {
+            match op {
+                $(ScalarOp::Int { op: IntOp::$name, width, promises: Promises::NONE } => {
+                    result.set_known(lanes, |lane| IntOp::$name.evaluate(width, a.bits(lane), b.bits(lane), 0));
+                })*
+                _ => result.set_known(lanes, |lane| op.evaluate(a.bits(lane), b.bits(lane), c.bits(lane))),
+            }
+        };
+    }
+    with_own_loops!(Add, Mul, And, Or, Xor, Shl, LShr);
 }
 
 fn select(condition: Word, a: Word, b: Word) -> Word {
@@ -130,6 +149,9 @@ pub(super) fn require_uniform(
     operand: usize,
 ) -> Result<(), Trap> {
     let value = regs.at(reg);
+    if value.alike(lanes).is_some() {
+        return Ok(());
+    }
     let known = lanes - value.unknown_in(lanes);
     let differing = known.matching(|lane| value.bits(lane) != value.bits(known.lowest()));
     forbid(differing, || FaultKind::NotUniform(operand))

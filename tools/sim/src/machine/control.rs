@@ -264,7 +264,7 @@ impl Turn<'_> {
             return Err(undefined(format!("stack overflow in a call of @{}", function.name)));
         }
         for (&parameter, &argument) in function.parameters.iter().zip(arguments) {
-            entered.registers(&[]).define(parameter, lanes, |lane| regs.at(argument).get(lane));
+            entered.registers(&[]).at(parameter).copy_from(regs.at(argument), lanes);
         }
         frame.uncalled = callers - lanes;
         frame.next -= usize::from(!frame.uncalled.is_empty());
@@ -282,7 +282,16 @@ impl Turn<'_> {
                     require_known(frame.registers(self.constants), lanes, selector, "a branch")?;
                     for (&case, edge) in cases.iter().zip(edges) {
                         let selector = frame.registers(self.constants).at(selector);
-                        let taken = lanes.matching(|lane| selector.bits(lane) == case);
+                        let taken = match selector.alike(lanes) {
+                            Some(value) => {
+                                if value == case {
+                                    lanes
+                                } else {
+                                    Lanes::default()
+                                }
+                            }
+                            None => lanes.matching(|lane| selector.bits(lane) == case),
+                        };
                         self.follow(frame, edge, taken);
                         lanes = lanes - taken;
                     }
@@ -302,7 +311,7 @@ impl Turn<'_> {
         for &(to, from) in &edge.copies {
             let (to, from) = (regs.at(to), regs.at(from));
             changed = changed || lanes.into_iter().any(|lane| to.get(lane) != from.get(lane));
-            lanes.into_iter().for_each(|lane| to.set(lane, from.get(lane)));
+            to.copy_from(from, lanes);
         }
         if changed {
             frame.iterations.remove(&edge.target);
@@ -327,7 +336,7 @@ impl Turn<'_> {
         let call = &block.instructions[caller.next - usize::from(caller.uncalled.is_empty())];
         if let Action::Call { results, .. } = &call.action {
             for (&result, &value) in results.iter().zip(values) {
-                caller.registers(&[]).define(result, lanes, |lane| regs.at(value).get(lane));
+                caller.registers(&[]).at(result).copy_from(regs.at(value), lanes);
             }
         }
     }

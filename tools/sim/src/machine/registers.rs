@@ -13,6 +13,8 @@ pub(crate) struct Register {
     /// The lanes that are poison or have undefined bits. Most registers have none.
     suspect: Cell<u64>,
     poison: Cell<u64>,
+    /// Lanes that are known to hold one defined value, so that work on them is done once.
+    alike: Cell<u64>,
     bits: PerLane,
     undefined: OnceCell<Box<PerLane>>,
 }
@@ -22,6 +24,7 @@ impl Register {
         Self {
             suspect: Cell::new(u64::MAX),
             poison: Cell::new(u64::MAX),
+            alike: Cell::new(0),
             bits: [const { Cell::new(0) }; 64],
             undefined: OnceCell::new(),
         }
@@ -29,7 +32,7 @@ impl Register {
 
     pub fn splat(word: Word) -> Self {
         let register = Self::new();
-        (0..64).for_each(|lane| register.set(lane, word));
+        register.fill(Lanes::first(64), word);
         register
     }
 
@@ -37,6 +40,7 @@ impl Register {
     pub fn clear(&self) {
         self.suspect.set(u64::MAX);
         self.poison.set(u64::MAX);
+        self.alike.set(0);
     }
 
     /// The lanes among `lanes` that have no fully defined value.
@@ -67,6 +71,7 @@ impl Register {
     #[inline]
     pub fn set(&self, lane: u32, word: Word) {
         let bit = 1 << lane;
+        self.alike.set(self.alike.get() & !bit);
         self.bits[lane as usize % 64].set(word.bits);
         if !word.poison && word.undefined == 0 {
             self.suspect.set(self.suspect.get() & !bit);
@@ -84,6 +89,7 @@ impl Register {
     #[inline]
     pub fn set_known(&self, lanes: Lanes, value: impl Fn(u32) -> Option<u64>) {
         self.suspect.set(self.suspect.get() & !lanes.0);
+        self.alike.set(self.alike.get() & !lanes.0);
         for lane in lanes {
             match value(lane) {
                 Some(bits) => self.bits[lane as usize % 64].set(bits),
@@ -92,13 +98,45 @@ impl Register {
         }
     }
 
+    /// Gives all of `lanes` one value.
+    pub fn fill(&self, lanes: Lanes, word: Word) {
+        let Some(bits) = word.known() else {
+            return lanes.into_iter().for_each(|lane| self.set(lane, word));
+        };
+        if lanes == Lanes::first(lanes.len() as u32) {
+            self.bits[..lanes.len() as usize].iter().for_each(|lane| lane.set(bits));
+        } else {
+            lanes.into_iter().for_each(|lane| self.bits[lane as usize % 64].set(bits));
+        }
+        self.suspect.set(self.suspect.get() & !lanes.0);
+        self.alike.set(lanes.0);
+    }
+
+    pub fn copy_from(&self, source: &Self, lanes: Lanes) {
+        match source.alike(lanes) {
+            Some(bits) => self.fill(lanes, Word::new(bits)),
+            None if source.unknown_in(lanes).is_empty() => {
+                self.set_known(lanes, |lane| Some(source.bits(lane)))
+            }
+            None => lanes.into_iter().for_each(|lane| self.set(lane, source.get(lane))),
+        }
+    }
+
+    /// The value of all of `lanes`, if they are known without looking to have the same.
+    #[inline]
+    pub fn alike(&self, lanes: Lanes) -> Option<u64> {
+        (lanes - Lanes(self.alike.get())).is_empty().then(|| self.bits(lanes.lowest()))
+    }
+
     /// Whether all of `lanes` hold the same defined value.
     #[inline]
     pub fn uniform(&self, lanes: Lanes) -> Option<u64> {
         let first = self.bits(lanes.lowest());
-        let same = self.unknown_in(lanes).is_empty()
-            && lanes.into_iter().all(|lane| self.bits(lane) == first);
-        same.then_some(first)
+        let same = || {
+            self.unknown_in(lanes).is_empty()
+                && lanes.into_iter().all(|lane| self.bits(lane) == first)
+        };
+        self.alike(lanes).or_else(|| same().then_some(first))
     }
 }
 

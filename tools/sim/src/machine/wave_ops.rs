@@ -21,7 +21,7 @@ pub(super) fn execute(
             result.set(lane, value(lane));
         }
     };
-    let broadcast = |word: Word| active.into_iter().for_each(|lane| result.set(lane, word));
+    let broadcast = |word: Word| result.fill(active, word);
     let read_active = |value: &Register, lane: u32| active.contains(lane).then(|| value.get(lane));
     let selected_lane = || b.uniform(active).map(|lane| (lane % u64::from(wave_size)) as u32);
     match op {
@@ -37,7 +37,8 @@ pub(super) fn execute(
         WaveOp::ReadFirstLane => broadcast(a.get(active.lowest())),
         WaveOp::WriteLane => {
             let first = a.get(active.lowest());
-            let same = active.into_iter().all(|lane| a.get(lane) == first);
+            let same =
+                a.alike(active).is_some() || active.into_iter().all(|lane| a.get(lane) == first);
             let (written, selected) = (if same { first } else { Word::POISON }, selected_lane());
             define(&|lane| match selected {
                 Some(selected) if selected == lane => written,
@@ -85,7 +86,7 @@ pub(super) fn execute(
             for start in (0..wave_size).step_by(cluster as usize) {
                 let members = active & Lanes(Lanes::first(cluster).0 << start);
                 if let Some(total) = scan(op, a, members, |_, _, _| {}) {
-                    members.into_iter().for_each(|lane| result.set(lane, total));
+                    result.fill(members, total);
                 }
             }
         }
@@ -100,7 +101,7 @@ pub(super) fn execute(
                 result.set(lane, read_active(a, lane).unwrap_or(b.get(lane)));
             }
         }
-        WaveOp::LeaveWholeWave => define(&|lane| a.get(lane)),
+        WaveOp::LeaveWholeWave => result.copy_from(a, active),
     }
 }
 
