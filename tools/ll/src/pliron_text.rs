@@ -29,7 +29,7 @@ const VERSION_LINE: &str = "// wavefold pliron text, version ";
 
 /// Whether these bytes start with a module in pliron's text, after any comments.
 pub fn looks_like(bytes: &[u8]) -> bool {
-    let mut lines = bytes.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii);
+    let mut lines = bytes.split(|byte| b"\n\r".contains(byte)).map(<[u8]>::trim_ascii);
     let first =
         lines.find(|line| !(line.is_empty() || line.starts_with(b"//") || line.starts_with(b";")));
     bytes.starts_with(VERSION_LINE.as_bytes())
@@ -75,7 +75,9 @@ pub fn read(ctx: &mut Context, name: &str, text: &str) -> Result<Module> {
 }
 
 fn check_version(text: &str) -> Parsed<()> {
-    let Some(stated) = text.lines().next().and_then(|line| line.strip_prefix(VERSION_LINE)) else {
+    let Some(stated) =
+        text.split(['\n', '\r']).next().and_then(|line| line.strip_prefix(VERSION_LINE))
+    else {
         return Ok(());
     };
     let position = Position { line: 1, column: VERSION_LINE.len() as u32 + 1 };

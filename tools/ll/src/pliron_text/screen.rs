@@ -39,7 +39,7 @@ pub fn without_comments(text: &str) -> Parsed<String> {
         match byte {
             b'"' => end = end_of_string(bytes, start),
             b';' | b'/' if (byte == b';' && starts_line) || bytes[start..].starts_with(b"//") => {
-                end = end_of(|byte| *byte == b'\n');
+                end = end_of(|byte| b"\n\r".contains(byte));
                 out.push_str(&text[copied..start]);
                 copied = end;
             }
@@ -64,7 +64,7 @@ pub fn without_comments(text: &str) -> Parsed<String> {
             }
             _ => {}
         }
-        starts_line = byte == b'\n' || (starts_line && byte.is_ascii_whitespace());
+        starts_line = b"\n\r".contains(&byte) || (starts_line && byte.is_ascii_whitespace());
         at = end;
     }
     Ok(out + &text[copied..])

@@ -1,7 +1,7 @@
 //! Stack slots, accesses and atomics.
 
-use pliron::{builtin::attributes::TypeAttr, r#type::TypeHandle, value::Value};
-use pliron_llvm::ops::alloca_op_attr_names::ATTR_KEY_LLVM_ALLOCA_ELEMENT_TYPE;
+use pliron::{op::Op, r#type::TypeHandle, value::Value};
+use pliron_llvm::ops::AllocaOp;
 use wavefold_dialects::{
     Access, Atomic, AtomicForm, Constant, Flags, OpExt, OpPtr, Opcode, Ordering,
 };
@@ -31,9 +31,7 @@ impl Parser<'_> {
             let i32 = self.simple(Simple::Int(32));
             self.materialize(Folded::Literal(Constant::int(32, 1)), i32, position)
         });
-        let pointer = self.simple(Simple::Pointer(space.unwrap_or(0)));
-        let op = Opcode::Alloca.create(self.ctx, vec![pointer], vec![count]);
-        op.set_attr(self.ctx, &ATTR_KEY_LLVM_ALLOCA_ELEMENT_TYPE, TypeAttr::new(element));
+        let op = AllocaOp::new(self.ctx, element, count, space.unwrap_or(0)).get_operation();
         align.into_iter().for_each(|align| op.set_alignment(self.ctx, align));
         Ok(op)
     }

@@ -119,7 +119,9 @@ impl std::fmt::Display for Token<'_> {
         match self.kind {
             Kind::End => f.write_str("the end of the file"),
             Kind::Unclosed => f.write_str("a string or comment that is never closed"),
-            Kind::Symbol(byte) if !byte.is_ascii_graphic() => write!(f, "the byte 0x{byte:02X}"),
+            Kind::Symbol(byte) if !byte.is_ascii_graphic() => {
+                write!(f, "the byte 0x{byte:02X}, which may stand only in quotes or in a comment")
+            }
             _ => {
                 let (before, after) = self.affixes();
                 let shown = String::from_utf8_lossy(&self.text[..self.text.len().min(SHOWN)]);

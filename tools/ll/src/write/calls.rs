@@ -1,9 +1,11 @@
 //! Calls, attributes, and metadata with values in it.
 
+use std::{borrow::Cow, sync::Arc};
+
 use pliron::{r#type::TypeHandle, value::Value};
 use wavefold_dialects::{
-    Attributes, Call, Callee, Flags, Function, Name, OpExt, OpPtr, Opcode, Param, Symbol, TypeExt,
-    ValueExt, llx::Template, text,
+    Attributes, Call, Callee, Flags, Function, Name, OpExt, OpPtr, Opcode, Param, Signature,
+    Symbol, TypeExt, ValueExt, llx::Template, text,
 };
 
 use super::Printer;
@@ -15,8 +17,11 @@ use crate::{
 impl<'a> Printer<'a> {
     pub(super) fn call(&mut self, op: OpPtr) {
         let (ctx, call) = (self.ctx, Call::of(self.ctx, op).expect("a call"));
-        let (flags, signature, callee) =
-            (Flags::of(ctx, op, Opcode::Call), call.signature(ctx), call.callee(ctx));
+        let (this, flags, callee) =
+            (op.deref(ctx), Flags::of(ctx, op, Opcode::Call), call.callee(ctx));
+        // A copy would touch the count of its attribute group, which all threads share.
+        let held = this.attributes.0.values().find_map(|held| held.downcast_ref::<Signature>());
+        let signature = held.map_or_else(|| Cow::Owned(call.signature(ctx)), Cow::Borrowed);
         self.flags(flags & keywords::TAIL_FLAGS).text("call ").flags(flags & Flags::FAST);
         self.words(&signature.convention).words(&signature.result);
         let (symbol, program_space) =
@@ -34,7 +39,7 @@ impl<'a> Printer<'a> {
         self.ty(if is_variadic { call.function_type(ctx) } else { op.result_type(ctx) }).text(" ");
         self.callee(call, callee, symbol, flags);
 
-        let (this, arguments) = (op.deref(ctx), call.argument_range(ctx));
+        let arguments = call.argument_range(ctx);
         self.text("(").list(arguments.clone().enumerate(), |printer, (place, index)| {
             printer.argument(this.get_operand(index), signature.params.get(place));
         });
@@ -148,7 +153,7 @@ impl<'a> Printer<'a> {
                 .info
                 .attribute_groups
                 .get(number)
-                .is_some_and(|known| std::sync::Arc::ptr_eq(known, group) || known == group)
+                .is_some_and(|known| Arc::ptr_eq(known, group) || known == group)
         {
             self.text(" #").number(*number);
             in_group = group.len();

@@ -44,6 +44,7 @@ fn comments_are_passed_over() {
     let text = "; RUN: x\r\n  // {\r\nbuiltin.module @m { // \"\n ^b():\n  ; }\n  llvm.global @g : builtin.integer i8 [llvm_symbol_name: builtin.string \"a//b\"] }";
     assert!(looks_like(text.as_bytes()));
     assert_eq!(from_pliron(text).unwrap(), "@\"a//b\" = external global i8\n");
+    assert_eq!(from_pliron(&text.replace('\n', "\r")), from_pliron(text));
     assert!(!SAMPLES.iter().any(|sample| looks_like(sample.as_bytes())));
 }
 

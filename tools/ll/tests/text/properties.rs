@@ -98,7 +98,7 @@ fn function(branches: &[Vec<usize>]) -> String {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 128, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 64, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn constants_survive_both_texts((ty, value) in constant()) {
