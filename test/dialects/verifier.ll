@@ -34,7 +34,7 @@ define void @f(ptr %p) {
 ; -----
 
 define void @f(ptr %p) {
-  ; expected-error @+1 {{cannot have this ordering}}
+  ; expected-error @+1 {{cannot be `release`}}
   %y = load atomic i32, ptr %p release, align 4
   ret void
 }
@@ -42,7 +42,7 @@ define void @f(ptr %p) {
 ; -----
 
 define void @f(ptr %p, i32 %i) {
-  ; expected-error @+1 {{a struct takes a constant i32}}
+  ; expected-error @+1 {{expected a constant of type `i32`}}
   %y = getelementptr { i8, i8 }, ptr %p, i32 0, i32 %i
   ret void
 }
@@ -50,7 +50,7 @@ define void @f(ptr %p, i32 %i) {
 ; -----
 
 define void @f(i32 %x) {
-  ; expected-error @+1 {{has the same case twice}}
+  ; expected-error @+1 {{the case `1` is repeated}}
   switch i32 %x, label %a [ i32 1, label %a i32 1, label %a ]
 a:
   ret void
@@ -59,7 +59,7 @@ a:
 ; -----
 
 define i32 @f() {
-  ; expected-error @+1 {{must return `i32`}}
+  ; expected-error @+1 {{expected the type `i32`}}
   ret i64 0
 }
 

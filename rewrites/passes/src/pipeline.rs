@@ -214,13 +214,10 @@ impl Pipeline {
 
     pub(crate) fn steps(&self) -> Vec<(PassInfo, Options)> {
         let step = |spec: PassSpec| {
-            let pass = *self.table.find(&spec.name)?;
-            Some((
-                pass,
-                Options::new(pass.options, &spec.options).expect("checked when it was read"),
-            ))
+            let pass = *self.table.find(&spec.name).expect("checked when it was read");
+            (pass, Options::new(pass.options, &spec.options).expect("checked when it was read"))
         };
-        self.expand(&DEFAULT).into_iter().filter_map(step).collect()
+        self.expand(&DEFAULT).into_iter().map(step).collect()
     }
 
     /// Runs on a whole module, and returns whether a function changed.

@@ -59,6 +59,7 @@ pub use wavefold_sim as sim;
 pub use wavefold_stage::{FloatAtomics, Settings};
 pub use wavefold_target as target;
 pub use wavefold_target::Target;
+pub use wavefold_wave::Wave;
 
 /// Views that read pliron-llvm's IR, and traits that build it.
 pub mod ir {
@@ -83,6 +84,9 @@ pub mod pass {
 
 /// The pattern sets of our passes, to mix with your own.
 pub mod patterns {
+    pub use wavefold_atomics::{
+        Options, Subject, accumulation_patterns, aggregation_patterns, retry_loop_patterns,
+    };
     pub use wavefold_passes::{convert_patterns, raise_patterns};
     pub use wavefold_wave::{Strategy, wave_patterns};
 }

@@ -4,7 +4,7 @@ use std::{
     fs::{self, File},
     io::{self, Seek, Write},
     path::{Path, PathBuf},
-    sync::{Mutex, Once},
+    sync::{Mutex, PoisonError},
 };
 
 use tempfile::{NamedTempFile, SpooledTempFile};
@@ -13,7 +13,6 @@ use super::Diagnostic;
 
 /// A result for a stream stays in memory up to this size.
 const SPOOL_BYTES: usize = 4 << 20;
-const INTERRUPTED: i32 = 130;
 
 /// The drafts that an interrupt must remove.
 static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
@@ -32,21 +31,33 @@ pub(crate) struct Output {
     draft: Draft,
 }
 
+/// Makes SIGINT and SIGTERM remove the drafts before they end the process.
+#[cfg(unix)]
+fn watch_for_interrupts() -> io::Result<()> {
+    use signal_hook::{
+        consts::{SIGINT, SIGTERM},
+        iterator::Signals,
+        low_level::emulate_default_handler,
+    };
+
+    let mut signals = Signals::new([SIGINT, SIGTERM])?;
+    let watch = move || {
+        for signal in &mut signals {
+            let drafts = DRAFTS.lock().unwrap_or_else(PoisonError::into_inner);
+            drafts.iter().for_each(|draft| drop(fs::remove_file(draft)));
+            let _ = emulate_default_handler(signal);
+        }
+    };
+    std::thread::Builder::new().spawn(watch).map(drop)
+}
+
 fn draft_beside(path: &Path) -> io::Result<Draft> {
-    static HANDLER: Once = Once::new();
-    HANDLER.call_once(|| {
-        // A tool that has its own handler keeps it.
-        let _ = ctrlc::try_set_handler(|| {
-            let drafts = DRAFTS.lock();
-            drafts
-                .iter()
-                .flat_map(|drafts| drafts.iter())
-                .for_each(|draft| drop(fs::remove_file(draft)));
-            std::process::exit(INTERRUPTED);
-        });
-    });
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let mut drafts = DRAFTS.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+    let mut drafts = DRAFTS.lock().unwrap_or_else(PoisonError::into_inner);
+    #[cfg(unix)]
+    if drafts.is_empty() {
+        watch_for_interrupts()?;
+    }
     // `create_new` gives the permissions of an ordinary new file.
     let draft = tempfile::Builder::new()
         .prefix(".wavefold-")
