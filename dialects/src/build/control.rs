@@ -2,6 +2,7 @@
 
 use pliron::{
     basic_block::BasicBlock,
+    context::Context,
     irbuild::inserter::OpInsertionPoint::{
         self, AfterOperation, AtBlockEnd, AtBlockStart, BeforeOperation,
     },
@@ -46,20 +47,18 @@ pub trait BuildControl<'a>: BuildValues<'a> {
             AtBlockStart(block) => block.deref(b.ctx).get_head(),
             AtBlockEnd(_) | OpInsertionPoint::Unset => None,
         };
-        // A stack slot has a fixed place only while it stays in the entry block.
         let is_entry = head.deref(b.ctx).get_prev().is_none();
-        let stays = |op: OpPtr| match op.opcode(b.ctx) {
-            Opcode::Alloca => op
-                .operand(b.ctx, 0)
-                .defining_op()
-                .is_some_and(|count| count.opcode(b.ctx).is_literal()),
-            opcode => opcode.is_literal(),
-        };
         while let Some(op) = next {
             next = op.deref(b.ctx).get_next();
-            if !(is_entry && stays(op)) {
-                op.unlink(b.ctx);
-                op.insert_at_back(tail, b.ctx);
+            op.unlink(b.ctx);
+            match fixed_count(b.ctx, op).filter(|_| is_entry) {
+                // A stack slot has a fixed place only while it stays in the entry block.
+                Some(count) => {
+                    count.unlink(b.ctx);
+                    count.insert_at_front(head, b.ctx);
+                    op.insert_after(b.ctx, count);
+                }
+                None => op.insert_at_back(tail, b.ctx),
             }
         }
         b.move_to(AtBlockEnd(head));
@@ -148,6 +147,12 @@ pub trait BuildControl<'a>: BuildValues<'a> {
 }
 
 impl<'a> BuildControl<'a> for Builder<'a> {}
+
+/// The constant that counts the elements of a stack slot.
+fn fixed_count(ctx: &Context, op: OpPtr) -> Option<OpPtr> {
+    let count = (op.opcode(ctx) == Opcode::Alloca).then(|| op.operand(ctx, 0))?;
+    count.defining_op().filter(|count| count.opcode(ctx).is_literal())
+}
 
 fn fill<'a>(
     b: &mut Builder<'a>,
