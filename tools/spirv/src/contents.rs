@@ -33,6 +33,7 @@ impl<'a> Contents<'a> {
         let mut contents = Self { variables, functions, parameters };
         for id in after_their_references(module) {
             let (symbol, op) = (&module[id], module.loaded(id).expect("the module is whole"));
+            note_decorations(ctx, op, remarks);
             if symbol.kind == SymbolKind::Alias {
                 return Err(format!("@{}: SPIR-V has no aliases", symbol.name).into()).at(ctx, op);
             } else if let Some(function) = Function::of(ctx, op) {
@@ -50,6 +51,13 @@ impl<'a> Contents<'a> {
             }
         }
         Ok(contents)
+    }
+}
+
+/// Reports the metadata with which other tools ask for decorations.
+pub(crate) fn note_decorations(ctx: &Context, op: OpPtr, remarks: &mut Remarks) {
+    for (kind, _) in op.attachments(ctx).iter().filter(|(kind, _)| kind.starts_with("spirv.")) {
+        remarks.note(op.location(ctx), NAME, format!("`!{kind}` is dropped"));
     }
 }
 
@@ -86,7 +94,7 @@ fn is_kept(
     match platform.variable_class(symbol.address_space) {
         Ok(_) => Ok(true),
         // The error, if one is due, comes at the use.
-        Err(_) if symbol.is_local => Ok(false),
+        Err(_) if symbol.is_local || !is_named => Ok(false),
         Err(miss) => Err(Miss::new(format!("@{name}: {miss}"))),
     }
 }

@@ -1,6 +1,6 @@
 //! Calls of LLVM's intrinsics, as the tables of their lowerings see them.
 
-use wavefold_dialects::prelude::*;
+use wavefold_dialects::{llx::Template, prelude::*};
 use wavefold_rewrite::{Builder, Match, Miss, require};
 
 /// The name of the intrinsic that is called, without `llvm.` and without its types.
@@ -12,6 +12,12 @@ pub(crate) fn stem(ctx: &Context, call: Call) -> Match<String> {
     };
     let parts: Vec<_> = name.split('.').skip(1).take_while(|part| !is_type(part)).collect();
     Ok(parts.join("."))
+}
+
+/// The string of an argument such as `metadata !"round.upward"`.
+pub(crate) fn metadata_string(ctx: &Context, argument: Value) -> Option<String> {
+    let Template(pieces) = argument.defined_by(ctx, Opcode::Metadata)?.try_props(ctx)?;
+    pieces.first()?.split('"').nth(1).map(String::from)
 }
 
 /// Checks a call against a signature, which has a letter for the result and for each argument that

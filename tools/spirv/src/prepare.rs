@@ -5,7 +5,7 @@ use wavefold_dialects::{Cfg, prelude::*};
 use wavefold_rewrite::{Match, Remarks, nested_ops, require};
 use wavefold_target::MemoryHints;
 
-use crate::{AtOp, NAME, platform::Platform};
+use crate::{AtOp, NAME, contents::note_decorations, platform::Platform};
 
 pub(crate) fn function(
     ctx: &mut Context,
@@ -15,6 +15,7 @@ pub(crate) fn function(
 ) -> Result<()> {
     note_tuning(ctx, function, remarks);
     for op in function.ops(ctx) {
+        note_decorations(ctx, op, remarks);
         if op.opcode(ctx) == Opcode::DebugRecord {
             Operation::erase(op, ctx);
         } else if let Some(atomic) = Atomic::of(ctx, op) {

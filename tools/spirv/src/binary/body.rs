@@ -1,6 +1,6 @@
 //! Writes the selected ops of a function, or of an initializer.
 
-use pliron::{builtin::attributes::IdentifierAttr, result::Result};
+use pliron::{attribute::Attribute, builtin::attributes::IdentifierAttr, result::Result};
 use pliron_spirv::{
     attrs::BuiltInAttr,
     ops::{AddressOfOp, BitcastOp, VariableOp},
@@ -188,7 +188,7 @@ impl<'r, 'a> Body<'r, 'a> {
     }
 }
 
-fn only_attribute<T: pliron::attribute::Attribute + Clone>(registry: &Registry, op: OpPtr) -> T {
+fn only_attribute<T: Attribute + Clone>(registry: &Registry, op: OpPtr) -> T {
     let op = op.deref(registry.ctx);
     let found = op.attributes.0.values().find_map(|attribute| attribute.downcast_ref::<T>());
     found.expect("selection sets it").clone()

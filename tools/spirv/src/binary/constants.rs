@@ -1,7 +1,10 @@
 //! Constants, as values and as the contents of memory.
 
 use pliron_spirv::spirv::{Op, StorageClass, Word};
-use wavefold_dialects::prelude::{Constant, Identifier, TypeExt, TypeHandle, TypeKind};
+use wavefold_dialects::{
+    SymbolKind,
+    prelude::{Constant, Identifier, TypeExt, TypeHandle, TypeKind},
+};
 use wavefold_rewrite::{Match, require};
 
 use super::{
@@ -74,7 +77,7 @@ impl Registry<'_> {
         }
         let module = self.platform.module;
         let known = module.symbol(symbol).expect("the module is verified");
-        require!(known.kind == wavefold_dialects::SymbolKind::Variable, FUNCTION_POINTER);
+        require!(known.kind == SymbolKind::Variable, FUNCTION_POINTER);
         self.platform.variable_class(known.address_space)?;
         let name = module.display_name(symbol);
         Err(format!("SPIR-V cannot express initializers that lead back to {name}").into())

@@ -87,18 +87,7 @@ impl Writer<'_> {
         lists.flat_map(|(_, nodes)| nodes).map(|node| metadata.resolve(node)).collect()
     }
 
-    /// The version of OpenCL C as `OpSource` holds it. Generic pointers and scopes came with 2.0.
-    fn source_version(&self) -> Word {
-        let stated = self.named_metadata("opencl.ocl.version").first().and_then(|node| {
-            let [major, minor] = node.operands() else { return None };
-            Some((u8::try_from(major.as_int()?).ok()?, u8::try_from(minor.as_int()?).ok()?))
-        });
-        let (major, minor) = stated.unwrap_or((2, 0));
-        Word::from(major) * 100_000 + Word::from(minor) * 1_000
-    }
-
     fn assemble(mut self) -> Match<Vec<u8>> {
-        let source = [SourceLanguage::OpenCL_C as Word, self.source_version()];
         let registry = &mut self.registry;
         if self.entry_points.is_empty() {
             registry.requirements.capability(Capability::Linkage)?;
@@ -120,7 +109,8 @@ impl Writer<'_> {
             head.push(Op::EntryPoint, &[&entry_point.operands(&built_ins)])?;
         }
         head.0.append(&mut self.modes.0);
-        head.push(Op::Source, &[&source])?;
+        // With any other language, Intel's runtime links only OpenCL 1's built-ins unless told more.
+        head.push(Op::Source, &[&[SourceLanguage::OpenCL_CPP as Word, 100_000]])?;
 
         let Registry { annotations, declarations, .. } = self.registry;
         let sections =

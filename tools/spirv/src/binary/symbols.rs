@@ -15,6 +15,7 @@ use super::{
     Writer,
     body::Body,
     constants::ADDRESS_IN_BYTES,
+    registry::Written,
     words::{Section, string},
 };
 use crate::{
@@ -67,7 +68,6 @@ impl Writer<'_> {
         let id = head[1];
         registry.declarations.push(Op::Variable, &[&head, value.as_slice()])?;
         registry.variables.insert(symbol.identifier.clone(), (id, pointer));
-        
 
         if global.is_constant(ctx) {
             registry.decorate(id, Decoration::Constant, &[])?;
@@ -134,12 +134,12 @@ impl Writer<'_> {
         function: Function,
         parameters: &[TypeHandle],
         types: &[Word],
-    ) -> Match<Vec<super::registry::Written>> {
+    ) -> Match<Vec<Written>> {
         let ctx = self.registry.ctx;
         let signature = function.signature(ctx);
-        let control = match () {
-            _ if signature.attributes.get("alwaysinline").is_some() => FunctionControl::INLINE,
-            _ if signature.attributes.get("noinline").is_some() => FunctionControl::DONT_INLINE,
+        let control = match ["alwaysinline", "noinline"].map(|key| signature.attributes.get(key)) {
+            [Some(_), _] => FunctionControl::INLINE,
+            [_, Some(_)] => FunctionControl::DONT_INLINE,
             _ => FunctionControl::NONE,
         };
         let is_kernel = Convention::of_keyword(&signature.convention) == Convention::Kernel;

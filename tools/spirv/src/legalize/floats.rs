@@ -1,11 +1,13 @@
 //! Expansions of float intrinsics.
 
 use wavefold_dialects::prelude::*;
-use wavefold_rewrite::Builder;
+use wavefold_rewrite::{Builder, Match, Pattern, require};
+
+use super::EXPAND;
 
 use crate::{
     build::{BuildSpirv, scalar_bits},
-    intrinsic::Recipe,
+    intrinsic::{Recipe, check_signature, metadata_string},
 };
 
 pub(super) fn recipe(stem: &str) -> Option<Recipe> {
@@ -81,4 +83,35 @@ fn is_class(b: &mut Builder, ty: TypeHandle, x: &[Value]) -> Value {
         }
     }
     found
+}
+
+/// OpenCL has no float exceptions, so a constrained comparison is a plain one.
+pub(super) struct RelaxComparison;
+
+impl Pattern for RelaxComparison {
+    const NAME: &'static str = "relax-comparison";
+    type Root = Call;
+    type Plan = FCmp;
+
+    fn benefit(&self) -> u32 {
+        EXPAND
+    }
+
+    fn check(&self, ctx: &Context, call: Call) -> Match<FCmp> {
+        use FCmp::*;
+        let stems = ["llvm.experimental.constrained.fcmp", "llvm.experimental.constrained.fcmps"];
+        require!(stems.iter().any(|stem| call.is_intrinsic(ctx, stem)));
+        check_signature(ctx, call, "bfF")?;
+        let name = call.arguments(ctx).get(2).and_then(|it| metadata_string(ctx, *it));
+        let name = name.unwrap_or_default().to_uppercase();
+        let all = [OEQ, OGT, OGE, OLT, OLE, ONE, ORD, UEQ, UGT, UGE, ULT, ULE, UNE, UNO];
+        let named = all.into_iter().find(|predicate| format!("{predicate:?}") == name);
+        Ok(named.ok_or("its third argument is no predicate")?)
+    }
+
+    fn rewrite(&self, b: &mut Builder, call: Call, predicate: FCmp) {
+        let arguments = call.arguments(b.ctx);
+        let result = b.fcmp(predicate, arguments[0], arguments[1]);
+        b.finish(call.op, Some(result));
+    }
 }

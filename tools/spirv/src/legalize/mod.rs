@@ -27,6 +27,7 @@ pub(crate) fn patterns<'a>(platform: &'a Platform) -> PatternSet<'a> {
         .with(hints::DropHint)
         .with(hints::DropUnusedMetadata)
         .with(intrinsics::ExpandIntrinsic(platform))
+        .with(floats::RelaxComparison)
         .with(ranges::MemoryIntrinsic(platform))
         .with(memory::SplitAccess(platform))
         .with(atomics::ExpandAtomic(platform))

@@ -1,6 +1,6 @@
 //! Images and samplers, and OpenCL's other opaque types.
 
-use pliron::{operation::Operation, r#type::Type};
+use pliron::{builtin::attributes::VecAttr, operation::Operation, r#type::Type};
 use pliron_spirv::{
     attrs::LiteralIntegerAttr,
     spirv::{AccessQualifier, Dim, ImageOperands},
@@ -139,9 +139,7 @@ fn constant_sampler(call: &Candidate, bits: u32) -> Option<Build> {
     let fields = [addressing, normalized, filter].map(|it| Box::new(LiteralIntegerAttr(it)) as _);
     let build = call.lower(&["_i"], |b, site| {
         let sampler = b.emit::<ConstantSamplerOp>(site.ty, &[]);
-        sampler
-            .defining_op()?
-            .set_props(b.ctx, pliron::builtin::attributes::VecAttr(fields.into()));
+        sampler.defining_op()?.set_props(b.ctx, VecAttr(fields.into()));
         Some(sampler)
     });
     build.filter(|_| addressing <= 4 && filter <= 1)

@@ -7,13 +7,14 @@ use pliron_spirv::{
     ops,
     spirv::{Decoration, FPRoundingMode, MemoryAccess},
 };
-use wavefold_dialects::{llx::Template, prelude::*};
+use wavefold_dialects::prelude::*;
 use wavefold_rewrite::{Builder, Match, Miss, Pattern};
 
 use super::memory::new_slot;
 use crate::{
     build::{BuildSpirv, Kind, kind},
-    intrinsic::{check_signature, stem},
+    intrinsic::{check_signature, metadata_string, stem},
+    legalize::check_native,
 };
 
 const CONSTRAINED: &str = "experimental.constrained.";
@@ -114,14 +115,11 @@ pub(super) struct MathPlan {
 
 /// The directed rounding that a constrained intrinsic asks for.
 fn rounding(ctx: &Context, call: Call) -> Option<FPRoundingMode> {
-    call.arguments(ctx).into_iter().find_map(|argument| {
-        let Template(pieces) = argument.defined_by(ctx, Opcode::Metadata)?.try_props(ctx)?;
-        match pieces.first()?.split('"').nth(1)? {
-            "round.towardzero" => Some(FPRoundingMode::RTZ),
-            "round.upward" => Some(FPRoundingMode::RTP),
-            "round.downward" => Some(FPRoundingMode::RTN),
-            _ => None,
-        }
+    call.arguments(ctx).into_iter().find_map(|argument| match &*metadata_string(ctx, argument)? {
+        "round.towardzero" => Some(FPRoundingMode::RTZ),
+        "round.upward" => Some(FPRoundingMode::RTP),
+        "round.downward" => Some(FPRoundingMode::RTN),
+        _ => None,
     })
 }
 
@@ -133,7 +131,7 @@ impl Pattern for MathIntrinsic {
     fn check(&self, ctx: &Context, call: Call) -> Match<MathPlan> {
         let (kind, signature, shape) = look_up(&stem(ctx, call)?).ok_or_else(Miss::unrelated)?;
         check_signature(ctx, call, signature)?;
-        crate::legalize::check_native(ctx, call.op)?;
+        check_native(ctx, call.op)?;
         Ok(MathPlan { kind, shape, rounding: rounding(ctx, call) })
     }
 

@@ -85,7 +85,7 @@ impl Pattern for LoadOrStore<'_> {
                 "this pointer takes 4 bytes on AMD and 8 in SPIR-V, so memory cannot hold it",
                 "keep an index instead"
             );
-            }
+        }
         require!(self.0.storage_type(ctx, ty) == ty, "OpenCL lays the type out differently");
         Ok(())
     }

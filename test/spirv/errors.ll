@@ -1,0 +1,180 @@
+; What SPIR-V for OpenCL cannot express is an error at its line.
+; RUN: rm -rf %t && split-file %s %t
+; RUN: for part in %t/*.ll; do wavefold-opt $part --emit spirv --verify-diagnostics -o %t.spv || exit 1; done
+
+;--- function-pointer.ll
+target triple = "spirv64-unknown-unknown"
+define void @f(ptr %callee) {
+  ; expected-error @+1 {{function pointers are out of scope}}
+  call void %callee()
+  ret void
+}
+
+;--- pipe.ll
+target triple = "spirv64-unknown-unknown"
+define void @f(ptr addrspace(4) %p) {
+  ; expected-error @+1 {{pipes are out of scope}}
+  %n = call i32 @__get_pipe_num_packets_ro(ptr addrspace(4) %p)
+  ret void
+}
+declare i32 @__get_pipe_num_packets_ro(ptr addrspace(4))
+
+;--- enqueue.ll
+target triple = "spirv64-unknown-unknown"
+define void @f() {
+  ; expected-error @+1 {{device enqueue is out of scope}}
+  %queue = call target("spirv.Queue") @_Z17get_default_queuev()
+  ret void
+}
+declare target("spirv.Queue") @_Z17get_default_queuev()
+
+;--- assembly.ll
+target triple = "spirv64-unknown-unknown"
+define void @f() {
+  ; expected-error @+1 {{SPIR-V has no inline assembly}}
+  call void asm "nop", ""()
+  ret void
+}
+
+;--- intrinsic.ll
+target triple = "spirv64-unknown-unknown"
+define void @f() {
+  ; expected-error @+1 {{`llvm.readcyclecounter` has no lowering}}
+  %t = call i64 @llvm.readcyclecounter()
+  ret void
+}
+
+;--- constant-cast.ll
+target triple = "spirv64-unknown-unknown"
+define void @f(ptr addrspace(2) %p) {
+  ; expected-error @+1 {{no cast from the storage class UniformConstant to Generic}}
+  %q = addrspacecast ptr addrspace(2) %p to ptr addrspace(4)
+  ret void
+}
+
+;--- constant-store.ll
+target triple = "spirv64-unknown-unknown"
+define void @f(ptr addrspace(2) %p) {
+  ; expected-error @+1 {{constant memory cannot be written}}
+  store i32 1, ptr addrspace(2) %p
+  ret void
+}
+
+;--- variable-slot.ll
+target triple = "spirv64-unknown-unknown"
+define void @f(i32 %n) {
+  ; expected-error @+1 {{no stack slots of variable size}}
+  %slot = alloca i32, i32 %n
+  ret void
+}
+
+;--- slot-in-loop.ll
+target triple = "spirv64-unknown-unknown"
+define void @f() {
+  br label %loop
+loop:
+  ; expected-error @+1 {{cannot grow the stack in a loop}}
+  %slot = alloca i32
+  br label %loop
+}
+
+;--- wide-float.ll
+target triple = "spirv64-unknown-unknown"
+define void @f(ptr %p) {
+  ; expected-error @+1 {{no type for `fp128`}}
+  %wide = load fp128, ptr %p
+  ret void
+}
+
+;--- long-array.ll
+target triple = "spirv64-unknown-unknown"
+define void @f(ptr %p) {
+  ; expected-error @+1 {{it has over 1024 members}}
+  %flags = load [2000 x i1], ptr %p
+  ret void
+}
+
+;--- misaligned-atomic.ll
+target triple = "spirv64-unknown-unknown"
+define void @f(ptr addrspace(1) %p) {
+  ; expected-error @+1 {{must be aligned to its size}}
+  %old = atomicrmw add ptr addrspace(1) %p, i32 1 monotonic, align 2
+  ret void
+}
+
+;--- scope.ll
+target triple = "spirv64-unknown-unknown"
+define void @f() {
+  ; expected-error @+1 {{no scope for `syncscope("nearby")`}}
+  fence syncscope("nearby") acquire
+  ret void
+}
+
+;--- private-global.ll
+target triple = "spirv64-unknown-unknown"
+; expected-error @+1 {{cannot be in private memory}}
+@private = global i32 1
+define void @f() {
+  %v = load i32, ptr @private
+  ret void
+}
+
+;--- cycle.ll
+target triple = "spirv64-unknown-unknown"
+; expected-error @+1 {{initializers that lead back to @ring}}
+@ring = addrspace(1) global ptr addrspace(1) @ring
+
+;--- variadic.ll
+target triple = "spirv64-unknown-unknown"
+; expected-error @+1 {{no variadic functions}}
+define void @f(...) {
+  ret void
+}
+
+;--- amd-intrinsic.ll
+target triple = "amdgcn-amd-amdhsa"
+define void @f() {
+  ; expected-error @+1 {{only AMD has `llvm.amdgcn.s.memtime`}}
+  %time = call i64 @llvm.amdgcn.s.memtime()
+  ret void
+}
+
+;--- amd-address.ll
+target triple = "amdgcn-amd-amdhsa"
+define void @f(i32 %address) {
+  ; expected-error @+1 {{only AMD has 32-bit addresses}}
+  %p = inttoptr i32 %address to ptr addrspace(3)
+  ret void
+}
+
+;--- amd-pointer-in-memory.ll
+target triple = "amdgcn-amd-amdhsa"
+define void @f(ptr %p) {
+  ; expected-error @+1 {{takes 4 bytes on AMD and 8 in SPIR-V}}
+  %q = load ptr addrspace(3), ptr %p
+  ret void
+}
+
+;--- amd-buffer.ll
+target triple = "amdgcn-amd-amdhsa"
+define void @f(ptr %p) {
+  ; expected-error @+1 {{address space 8 has no storage class}}
+  %q = load ptr addrspace(8), ptr %p
+  ret void
+}
+
+;--- dynamic-lds.ll
+target triple = "amdgcn-amd-amdhsa"
+; expected-error @+1 {{dynamic workgroup memory}}
+@dynamic = external addrspace(3) global [0 x i32]
+define amdgpu_kernel void @f() {
+  store i32 1, ptr addrspace(3) @dynamic
+  ret void
+}
+
+;--- shader.ll
+target triple = "amdgcn-amd-amdhsa"
+; expected-error @+1 {{Vulkan, which is out of scope}}
+define amdgpu_ps void @f() {
+  ret void
+}
