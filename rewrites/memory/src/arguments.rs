@@ -3,9 +3,9 @@
 use std::any::TypeId;
 
 use pliron::{irbuild::inserter::OpInsertionPoint::AtBlockStart, result::Result};
-use wavefold_dialects::{Convention, DataLayout, Md, OpcodeSet, Param, prelude::*};
+use wavefold_dialects::{Convention, DataLayout, Md, ModuleInfo, OpcodeSet, Param, prelude::*};
 use wavefold_rewrite::{AnyOp, Builder, Match, Miss, Pattern, PatternSet, apply_once, require};
-use wavefold_stage::{FunctionScope, Pass, PassInfo};
+use wavefold_stage::{Facts, FunctionScope, Pass, PassInfo};
 use wavefold_target::AddressSpace;
 
 use crate::legalize::narrow_word;
@@ -28,12 +28,8 @@ impl Pass for LowerKernelArguments {
         if scope.facts.spirv || scope.facts.convention != Convention::Kernel {
             return Ok(false);
         }
-        let (function, layout) = (scope.function, &scope.module.layout);
-        let pattern = LoadArguments {
-            function,
-            layout,
-            start: scope.facts.target.first_kernel_argument_offset(),
-        };
+        let (function, pattern) =
+            (scope.function, LoadArguments::new(scope.function, scope.module, scope.facts));
         for argument in pattern.arguments(scope.ctx).unwrap_or_default() {
             if let Some(reason) = argument.why_kept() {
                 let message =
@@ -43,6 +39,15 @@ impl Pass for LowerKernelArguments {
         }
         Ok(apply_once(scope.ctx, function.0, &PatternSet::new().with(pattern), scope.remarks))
     }
+}
+
+/// The pattern of `lower-kernel-arguments` for one kernel, for [`apply_once`].
+pub fn kernel_argument_patterns<'a>(
+    kernel: Function,
+    module: &'a ModuleInfo,
+    facts: &Facts,
+) -> PatternSet<'a> {
+    PatternSet::new().with(LoadArguments::new(kernel, module, facts))
 }
 
 /// A parameter that is used, and its place in the segment.
@@ -72,7 +77,15 @@ struct LoadArguments<'a> {
     start: u64,
 }
 
-impl LoadArguments<'_> {
+impl<'a> LoadArguments<'a> {
+    fn new(function: Function, module: &'a ModuleInfo, facts: &Facts) -> Self {
+        Self {
+            function,
+            layout: &module.layout,
+            start: facts.target.first_kernel_argument_offset(),
+        }
+    }
+
     fn arguments(&self, ctx: &Context) -> Match<Vec<Argument>> {
         let signature = self.function.signature(ctx);
         let (mut arguments, mut end) = (Vec::new(), 0u64);

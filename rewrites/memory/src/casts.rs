@@ -4,12 +4,12 @@ use std::any::TypeId;
 
 use pliron::{input_err, result::Result};
 use wavefold_dialects::{
-    OpcodeSet, SymbolKind,
+    ModuleInfo, OpcodeSet, SymbolKind,
     amdgpu::{Cast, Space},
     prelude::*,
 };
 use wavefold_rewrite::{AnyOp, Builder, Match, Miss, Pattern, PatternSet, apply_once, require};
-use wavefold_stage::{FunctionScope, ModuleScope, Pass, PassInfo};
+use wavefold_stage::{Facts, FunctionScope, ModuleScope, Pass, PassInfo};
 use wavefold_target::{AddressSpace, ApertureSource, CastKind, Target};
 
 use crate::{
@@ -72,12 +72,7 @@ impl Pass for LowerCasts {
             return Ok(false);
         }
         let (function, target) = (scope.function, scope.facts.target);
-        let high_bits =
-            function.attribute(scope.ctx, HIGH_BITS).map_or(Some(0), |text| parse_word(&text));
-        let nulls = NullTest { function, module: scope.module };
-        let patterns = PatternSet::new()
-            .with(LowerCast { target, high_bits, nulls })
-            .with(LowerSpaceQuery(target));
+        let patterns = cast_patterns(scope.ctx, function, scope.module, scope.facts);
         let changed = apply_once(scope.ctx, function.0, &patterns, scope.remarks);
 
         let reads_input = |op| {
@@ -90,6 +85,18 @@ impl Pass for LowerCasts {
         }
         Ok(changed)
     }
+}
+
+/// The patterns of `lower-casts` for one function, for [`apply_once`].
+pub fn cast_patterns<'a>(
+    ctx: &Context,
+    function: Function,
+    module: &'a ModuleInfo,
+    facts: &Facts,
+) -> PatternSet<'a> {
+    let high_bits = function.attribute(ctx, HIGH_BITS).map_or(Some(0), |text| parse_word(&text));
+    let (target, nulls) = (facts.target, NullTest { function, module });
+    PatternSet::new().with(LowerCast { target, high_bits, nulls }).with(LowerSpaceQuery(target))
 }
 
 fn parse_word(text: &str) -> Option<u32> {

@@ -8,9 +8,9 @@ mod retry;
 mod word;
 
 use pliron::{input_err, result::Result};
-use wavefold_dialects::{Attachments, OpcodeSet, amdgpu::Cast, prelude::*};
+use wavefold_dialects::{Attachments, ModuleInfo, OpcodeSet, amdgpu::Cast, prelude::*};
 use wavefold_rewrite::{Builder, Match, Miss, Pattern, PatternSet, apply_greedily, require};
-use wavefold_stage::{FunctionScope, ModuleScope, OptionInfo, Options, Pass, PassInfo};
+use wavefold_stage::{Facts, FunctionScope, ModuleScope, OptionInfo, Options, Pass, PassInfo};
 use wavefold_target::{
     AddressSpace, AtomicAccess, AtomicOperation, AtomicPlan, AtomicStrategy, RmwKind, Target,
 };
@@ -37,20 +37,41 @@ pub(crate) const PASS: PassInfo = PassInfo::new(
     ExpandAtomics::create,
 );
 
+/// Which atomics that the chip lacks are left for LLVM all the same.
+#[derive(Clone, Copy)]
+struct Exceptions {
+    unknown: bool,
+    saturating_sub: bool,
+}
+
 struct ExpandAtomics {
-    leave_unknown: bool,
-    keep_saturating_sub: bool,
+    exceptions: Exceptions,
     aperture_users: ApertureUsers,
 }
 
 impl ExpandAtomics {
     fn create(options: &Options) -> Box<dyn Pass> {
-        Box::new(Self {
-            leave_unknown: options.get("unknown") == "leave",
-            keep_saturating_sub: options.get("saturating-sub") == "keep",
-            aperture_users: ApertureUsers::default(),
-        })
+        let exceptions = Exceptions {
+            unknown: options.get("unknown") == "leave",
+            saturating_sub: options.get("saturating-sub") == "keep",
+        };
+        Box::new(Self { exceptions, aperture_users: ApertureUsers::default() })
     }
+}
+
+/// The patterns of `expand-atomics` for one function, for [`apply_greedily`].
+///
+/// They expand every atomic that the chip lacks, and decline one that cannot be done. Before gfx9,
+/// only the pass also clears the `"amdgpu-no-*"` attributes that a test of the space outdates.
+pub fn expansion_patterns<'a>(
+    ctx: &Context,
+    function: Function,
+    module: &'a ModuleInfo,
+    facts: &Facts,
+) -> PatternSet<'a> {
+    let exceptions = Exceptions { unknown: false, saturating_sub: false };
+    PatternSet::new()
+        .with(ExpandAtomic { exceptions, around: Surroundings::of(ctx, function, module, facts) })
 }
 
 impl Pass for ExpandAtomics {
@@ -84,7 +105,8 @@ impl Pass for ExpandAtomics {
         }
         let mut changed = self.aperture_users.admit_inputs(scope, tests_spaces);
         if has_work {
-            let patterns = PatternSet::new().with(ExpandAtomic { pass: self, around });
+            let patterns =
+                PatternSet::new().with(ExpandAtomic { exceptions: self.exceptions, around });
             changed |=
                 apply_greedily(scope.ctx, scope.function.0, &patterns, scope.remarks).rewrites > 0;
         }
@@ -114,7 +136,7 @@ fn refuse(
 
 /// An atomic  =>  the next step that [`Target::plan_atomic`] names for it.
 struct ExpandAtomic<'a> {
-    pass: &'a ExpandAtomics,
+    exceptions: Exceptions,
     around: Surroundings<'a>,
 }
 
@@ -134,7 +156,9 @@ impl Pattern for ExpandAtomic<'_> {
         let question = self.around.question(ctx, atomic);
         let plan = target.plan_atomic(&question);
         require!(plan.strategy != AtomicStrategy::Native);
-        if self.pass.leave_unknown {
+        let is_possible = plan.strategy != AtomicStrategy::Unsupported;
+        require!(is_possible || pointers::is_poison(ctx, atomic.pointer(ctx)), plan.reason);
+        if self.exceptions.unknown {
             let differs = |chip: Target| chip.plan_atomic(&question).strategy != plan.strategy;
             require!(
                 !(target.is_generic() && Target::all().any(differs)),
@@ -147,7 +171,7 @@ impl Pattern for ExpandAtomic<'_> {
             );
         }
         require!(
-            !(self.pass.keep_saturating_sub && is_kept_by_llvm(target, &question, plan)),
+            !(self.exceptions.saturating_sub && is_kept_by_llvm(target, &question, plan)),
             "the chip lacks this instruction, and llc 22 will fail on it",
             "`expand-atomics{saturating-sub=retry}` makes it a retry loop"
         );

@@ -5,11 +5,12 @@ mod origins;
 mod twins;
 mod uses;
 
-use std::cell::RefCell;
+use std::{cell::RefCell, rc::Rc};
 
 use pliron::result::Result;
+use wavefold_dialects::{Convention, ModuleInfo, prelude::*};
 use wavefold_rewrite::{PatternSet, apply_once};
-use wavefold_stage::{FunctionScope, Pass, PassInfo};
+use wavefold_stage::{Facts, FunctionScope, Pass, PassInfo};
 
 use self::{
     origins::Origins,
@@ -32,19 +33,59 @@ struct Inference {
     twins: RefCell<Twins>,
 }
 
+impl Inference {
+    fn of(
+        ctx: &Context,
+        function: Function,
+        module: &ModuleInfo,
+        facts: &Facts,
+    ) -> Option<Rc<Self>> {
+        let origins = Origins::find(ctx, function, module, facts)?;
+        Some(Rc::new(Self { origins, twins: RefCell::default() }))
+    }
+
+    fn patterns(self: &Rc<Self>) -> PatternSet<'static> {
+        PatternSet::new()
+            .with(NarrowAccess(self.clone()))
+            .with(NarrowIntrinsic(self.clone()))
+            .with(NarrowComparison(self.clone()))
+            .with(FoldSpaceTest(self.clone()))
+            .with(FoldCastBack(self.clone()))
+    }
+}
+
+/// The patterns of `infer-address-spaces` for one function, for [`apply_once`].
+///
+/// The set holds an analysis of the function as it is now. Unlike the pass, it leaves behind the
+/// flat pointers that are no longer used.
+pub fn inference_patterns(
+    ctx: &Context,
+    function: Function,
+    module: &ModuleInfo,
+    facts: &Facts,
+) -> PatternSet<'static> {
+    Inference::of(ctx, function, module, facts)
+        .map(|inference| inference.patterns())
+        .unwrap_or_default()
+}
+
 impl Pass for InferAddressSpaces {
     fn run(&self, scope: &mut FunctionScope) -> Result<bool> {
         if scope.facts.spir_spaces || scope.facts.optnone {
             return Ok(false);
         }
-        let Some(origins) = Origins::find(scope) else { return Ok(false) };
-        let inference = Inference { origins, twins: RefCell::default() };
-        let patterns = PatternSet::new()
-            .with(NarrowAccess(&inference))
-            .with(NarrowIntrinsic(&inference))
-            .with(NarrowComparison(&inference))
-            .with(FoldSpaceTest(&inference))
-            .with(FoldCastBack(&inference));
+        let has = |opcode| scope.opcodes.contains(opcode);
+        if !(has(Opcode::AddrSpaceCast)
+            || has(Opcode::Load)
+            || scope.facts.convention == Convention::Kernel)
+        {
+            return Ok(false);
+        }
+        let Some(inference) = Inference::of(scope.ctx, scope.function, scope.module, scope.facts)
+        else {
+            return Ok(false);
+        };
+        let patterns = inference.patterns();
         let changed = apply_once(scope.ctx, scope.function.0, &patterns, scope.remarks);
         if changed {
             inference.twins.borrow().retire_flat_pointers(scope.ctx, &inference.origins);

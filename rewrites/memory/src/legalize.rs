@@ -4,13 +4,13 @@ mod aggregates;
 mod split;
 mod widen;
 
-use std::any::TypeId;
+use std::{any::TypeId, rc::Rc};
 
 use pliron::result::Result;
 use wavefold_analysis::Uniformity;
-use wavefold_dialects::{Attachments, Cfg, DataLayout, OpcodeSet, prelude::*};
+use wavefold_dialects::{Attachments, Cfg, DataLayout, ModuleInfo, OpcodeSet, prelude::*};
 use wavefold_rewrite::{Builder, PatternSet, Root, apply_greedily, apply_once};
-use wavefold_stage::{FunctionScope, Pass, PassInfo};
+use wavefold_stage::{Facts, FunctionScope, Pass, PassInfo};
 use wavefold_target::{AddressSpace, Target};
 
 pub(crate) use self::widen::narrow_word;
@@ -42,31 +42,39 @@ impl Pass for LegalizeMemory {
         if scope.facts.spirv {
             return Ok(false);
         }
-        let (function, layout) = (scope.function, &scope.module.layout);
-        let aggregates = PatternSet::new().with(SplitAggregate(layout));
-        let unpacked =
-            apply_greedily(scope.ctx, function.0, &aggregates, scope.remarks).rewrites > 0;
-
-        let lacks_flat_scratch = scope.facts.convention.is_entry()
-            && function.attribute(scope.ctx, "amdgpu-no-flat-scratch-init").is_some();
-        let memory = Memory {
-            target: scope.facts.target,
-            function,
-            layout,
-            uniformity: Uniformity::new(
-                scope.ctx,
-                function,
-                &Cfg::new(scope.ctx, function),
-                scope.facts,
-            ),
-            flat_may_be_private: !lacks_flat_scratch,
-        };
-        let mut patterns = PatternSet::new().with(SplitAccess(&memory));
-        if !scope.facts.optnone {
-            patterns = patterns.with(WidenLoad(&memory));
-        }
-        Ok(apply_once(scope.ctx, function.0, &patterns, scope.remarks) || unpacked)
+        let function = scope.function;
+        let unpacking =
+            apply_greedily(scope.ctx, function.0, &unpacking_patterns(scope.module), scope.remarks);
+        let patterns = legalization_patterns(scope.ctx, function, scope.module, scope.facts);
+        Ok(apply_once(scope.ctx, function.0, &patterns, scope.remarks) || unpacking.rewrites > 0)
     }
+}
+
+/// The first step of `legalize-memory`, for [`apply_greedily`]: an access of a struct or an array
+/// becomes one for each member.
+pub fn unpacking_patterns(module: &ModuleInfo) -> PatternSet<'_> {
+    PatternSet::new().with(SplitAggregate(&module.layout))
+}
+
+/// The second step of `legalize-memory`, for [`apply_once`]: it splits and widens the other
+/// accesses. The set holds an analysis of the function as it is now.
+pub fn legalization_patterns<'a>(
+    ctx: &Context,
+    function: Function,
+    module: &'a ModuleInfo,
+    facts: &Facts,
+) -> PatternSet<'a> {
+    let lacks_flat_scratch = facts.convention.is_entry()
+        && function.attribute(ctx, "amdgpu-no-flat-scratch-init").is_some();
+    let memory = Rc::new(Memory {
+        target: facts.target,
+        function,
+        layout: &module.layout,
+        uniformity: Uniformity::new(ctx, function, &Cfg::new(ctx, function), facts),
+        flat_may_be_private: !lacks_flat_scratch,
+    });
+    let patterns = PatternSet::new().with(SplitAccess(memory.clone()));
+    if facts.optnone { patterns } else { patterns.with(WidenLoad(memory)) }
 }
 
 /// What decides, in one function, how an access is carried out.

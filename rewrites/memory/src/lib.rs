@@ -1,4 +1,6 @@
 //! Lowerings that follow from the address-space rules of [`wavefold_target`].
+//!
+//! Each is a pass in [`PASSES`], and a set of patterns for those who run a driver themselves.
 
 mod apertures;
 mod arguments;
@@ -8,7 +10,11 @@ mod infer;
 mod legalize;
 mod pointers;
 
-pub use expand::{masked_word, retry_loop};
+pub use arguments::kernel_argument_patterns;
+pub use casts::cast_patterns;
+pub use expand::{expansion_patterns, masked_word, retry_loop};
+pub use infer::inference_patterns;
+pub use legalize::{legalization_patterns, unpacking_patterns};
 use wavefold_stage::PassInfo;
 
 /// The passes of this crate.

@@ -1,8 +1,8 @@
 //! Where each flat pointer comes from: a forward data flow over casts, offsets, selects and phis.
 
 use rustc_hash::FxHashMap;
-use wavefold_dialects::{Convention, amdgpu, edges, prelude::*};
-use wavefold_stage::FunctionScope;
+use wavefold_dialects::{Convention, ModuleInfo, amdgpu, edges, prelude::*};
+use wavefold_stage::Facts;
 use wavefold_target::AddressSpace;
 
 use crate::pointers::{NullTest, SEARCH_LIMIT, space};
@@ -103,23 +103,20 @@ fn masks_low_half(ctx: &Context, op: OpPtr) -> bool {
 
 impl Origins {
     /// Analyses a function; `None` if no flat pointer in it has a known space.
-    pub fn find(scope: &FunctionScope) -> Option<Self> {
-        let ctx = &*scope.ctx;
+    pub fn find(
+        ctx: &Context,
+        function: Function,
+        module: &ModuleInfo,
+        facts: &Facts,
+    ) -> Option<Self> {
         let mut origins = Self::default();
-        if scope.facts.convention == Convention::Kernel {
-            origins.add_kernel_parameters(ctx, scope.function);
+        if facts.convention == Convention::Kernel {
+            origins.add_kernel_parameters(ctx, function);
         }
-        if origins.nodes.is_empty()
-            && !scope.opcodes.contains(Opcode::AddrSpaceCast)
-            && !scope.opcodes.contains(Opcode::Load)
-        {
-            return None;
-        }
-        let ops = scope.function.ops(ctx);
-        let nulls = NullTest { function: scope.function, module: scope.module };
+        let nulls = NullTest { function, module };
         let makes_flat =
             |op: &OpPtr| op.deref(ctx).results().next().is_some_and(|result| is_flat(ctx, result));
-        let makers: Vec<_> = ops.iter().copied().filter(makes_flat).collect();
+        let makers: Vec<_> = function.ops(ctx).into_iter().filter(makes_flat).collect();
         for &op in &makers {
             origins.add_source(ctx, op, &nulls);
         }
@@ -127,7 +124,7 @@ impl Origins {
             return None;
         }
         let sources = origins.nodes.len();
-        let flows = origins.add_derived(ctx, scope.function, &makers);
+        let flows = origins.add_derived(ctx, function, &makers);
         origins.solve(ctx, sources, &flows);
         Some(origins)
     }

@@ -1,6 +1,6 @@
 //! The uses of a flat pointer that its twin can take over.
 
-use std::any::TypeId;
+use std::{any::TypeId, rc::Rc};
 
 use pliron::operation::Operation;
 use wavefold_dialects::{OpcodeSet, amdgpu::Space, prelude::*};
@@ -29,9 +29,9 @@ impl Inference {
 }
 
 /// `load (cast p to flat)`  =>  `load p`, and likewise for stores and atomics.
-pub(super) struct NarrowAccess<'a>(pub &'a Inference);
+pub(super) struct NarrowAccess(pub Rc<Inference>);
 
-impl Pattern for NarrowAccess<'_> {
+impl Pattern for NarrowAccess {
     const NAME: &'static str = "narrow-access";
     type Root = AnyOp;
     type Plan = (usize, AddressSpace);
@@ -61,7 +61,7 @@ impl Pattern for NarrowAccess<'_> {
 }
 
 /// The same for intrinsics such as `llvm.memcpy`, whose name spells the spaces.
-pub(super) struct NarrowIntrinsic<'a>(pub &'a Inference);
+pub(super) struct NarrowIntrinsic(pub Rc<Inference>);
 
 /// Each intrinsic with the argument that it writes through, and the one that says it is volatile.
 const ACCESS_INTRINSICS: [(&str, Option<usize>, Option<usize>); 7] = [
@@ -74,7 +74,7 @@ const ACCESS_INTRINSICS: [(&str, Option<usize>, Option<usize>); 7] = [
     ("llvm.objectsize", None, None),
 ];
 
-impl Pattern for NarrowIntrinsic<'_> {
+impl Pattern for NarrowIntrinsic {
     const NAME: &'static str = "narrow-intrinsic";
     type Root = Call;
     /// Each flat argument, in order, with the space that it goes to.
@@ -139,9 +139,9 @@ impl Pattern for NarrowIntrinsic<'_> {
 }
 
 /// `icmp p, q`  =>  the same on their twins, so that a loop need not carry both.
-pub(super) struct NarrowComparison<'a>(pub &'a Inference);
+pub(super) struct NarrowComparison(pub Rc<Inference>);
 
-impl Pattern for NarrowComparison<'_> {
+impl Pattern for NarrowComparison {
     const NAME: &'static str = "narrow-comparison";
     type Root = pliron_llvm::ops::ICmpOp;
     type Plan = AddressSpace;
@@ -174,9 +174,9 @@ impl Pattern for NarrowComparison<'_> {
 }
 
 /// `is_space p`  =>  a constant, or a test for null, which is in no space.
-pub(super) struct FoldSpaceTest<'a>(pub &'a Inference);
+pub(super) struct FoldSpaceTest(pub Rc<Inference>);
 
-impl Pattern for FoldSpaceTest<'_> {
+impl Pattern for FoldSpaceTest {
     const NAME: &'static str = "fold-space-test";
     type Root = wavefold_dialects::amdgpu::IsSpaceOp;
     /// The answer, unless it hangs on null.
@@ -207,9 +207,9 @@ impl Pattern for FoldSpaceTest<'_> {
 }
 
 /// `cast (cast p to flat) to its space`  =>  `p`.
-pub(super) struct FoldCastBack<'a>(pub &'a Inference);
+pub(super) struct FoldCastBack(pub Rc<Inference>);
 
-impl Pattern for FoldCastBack<'_> {
+impl Pattern for FoldCastBack {
     const NAME: &'static str = "fold-cast-back";
     type Root = AnyOp;
     type Plan = AddressSpace;

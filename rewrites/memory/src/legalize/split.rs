@@ -1,5 +1,7 @@
 //! Accesses of scalars and vectors that are more than one instruction.
 
+use std::rc::Rc;
+
 use wavefold_dialects::{DataLayout, prelude::*};
 use wavefold_rewrite::{Builder, Match, Miss, Pattern, require};
 use wavefold_target::{AddressSpace, Piece};
@@ -9,7 +11,7 @@ use crate::pointers::space_of;
 
 /// An access  =>  the pieces that [`Target::split_access`](wavefold_target::Target::split_access)
 /// names. Together they touch the same bytes.
-pub(super) struct SplitAccess<'a>(pub &'a Memory<'a>);
+pub(super) struct SplitAccess<'a>(pub Rc<Memory<'a>>);
 
 impl Pattern for SplitAccess<'_> {
     const NAME: &'static str = "split-access";

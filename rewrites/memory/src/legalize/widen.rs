@@ -1,5 +1,7 @@
 //! Narrow loads that can be scalar loads if they read a little more.
 
+use std::rc::Rc;
+
 use wavefold_dialects::{DataLayout, Gep, prelude::*};
 use wavefold_rewrite::{Builder, Match, Miss, Pattern, require};
 
@@ -14,7 +16,7 @@ use crate::{
 
 /// `load i8 p`  =>  `trunc (load i32 p)`, where the whole wave reads memory that never changes.
 /// The wider load stays in one aligned block, so it cannot fault, and no store can race with it.
-pub(super) struct WidenLoad<'a>(pub &'a Memory<'a>);
+pub(super) struct WidenLoad<'a>(pub Rc<Memory<'a>>);
 
 pub(super) struct Widening {
     bytes: u64,
