@@ -344,6 +344,9 @@ impl Function<'_, '_> {
             &arguments,
         );
         if !self.profile.order_independent && self.random.bool() {
+            // Out of bounds, a combined atomic gives other values than zero, as LLVM's does.
+            let inside = value!(self, "icmp ult i32 {index}, {}", cells.count);
+            let old = value!(self, "select i1 {inside}, i32 {old}, i32 0");
             self.observe(&old);
         }
     }
