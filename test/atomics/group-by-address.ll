@@ -3,7 +3,9 @@
 ; RUN: wavefold-opt %s --passes default -o %t.plain.ll
 ; RUN: wavefold-opt %s --passes default --group-by-address --verify-each -o %t.ll
 ; RUN: llc -amdgpu-atomic-optimizer-strategy=None -verify-machineinstrs %t.ll -o /dev/null
-; RUN: wavefold-opt %t.ll --passes default --group-by-address | diff - %t.ll
+; RUN: wavefold-opt %t.ll --passes default --group-by-address --remarks 2> %t.remarks | diff - %t.ll
+; RUN: FileCheck %s --check-prefix AGAIN < %t.remarks
+; AGAIN: its lanes are already grouped by address
 
 ; Four even bins, and four bins of which three have one lane.
 ; RUN: wavefold-opt %s --passes default --group-by-address --disable-output --check %{launch} --arg i32:4 --arg i32:64

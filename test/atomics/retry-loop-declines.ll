@@ -1,7 +1,7 @@
 ; Each reason for which raise-retry-loops leaves a loop.
 ; RUN: wavefold-opt %s --mcpu gfx942 --passes raise-retry-loops --verify-diagnostics \
 ; RUN:   | FileCheck %s --implicit-check-not atomicrmw
-; CHECK-COUNT-19: = cmpxchg
+; CHECK-COUNT-20: = cmpxchg
 target triple = "amdgcn-amd-amdhsa"
 
 define amdgpu_kernel void @volatile(ptr addrspace(1) %p, ptr addrspace(1) %out) {
@@ -328,6 +328,27 @@ loop:
 done:
   %slot = getelementptr i32, ptr addrspace(1) %out, i32 %id
   store i32 %seen, ptr addrspace(1) %slot
+  ret void
+}
+
+define amdgpu_kernel void @reads_twice(ptr addrspace(1) %p, ptr addrspace(1) %out) {
+entry:
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %x = xor i32 %id, 21
+  %first = load i32, ptr addrspace(1) %p
+  br label %loop
+loop:
+  %seen = phi i32 [ %first, %entry ], [ %found, %loop ]
+  %again = load i32, ptr addrspace(1) %p
+  %new = add i32 %seen, %x
+  ; expected-remark @below {{does more than retry}}
+  %pair = cmpxchg ptr addrspace(1) %p, i32 %seen, i32 %new syncscope("agent") monotonic monotonic
+  %found = extractvalue { i32, i1 } %pair, 0
+  %ok = extractvalue { i32, i1 } %pair, 1
+  br i1 %ok, label %done, label %loop
+done:
+  %slot = getelementptr i32, ptr addrspace(1) %out, i32 %id
+  store i32 %again, ptr addrspace(1) %slot
   ret void
 }
 

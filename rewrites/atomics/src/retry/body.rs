@@ -62,14 +62,17 @@ impl<'a> Body<'a> {
         let mut body =
             Self { cas, blocks, fixed: Vec::new(), reads: Vec::new(), has_other_effects: false };
         // Until the loop could have left or synchronized, a load or a division is sure to run.
-        let mut is_early = true;
+        let (mut is_early, mut has_tried) = (true, false);
         for op in blocks.iter().flat_map(|block| block.ops(ctx)) {
             let opcode = op.opcode(ctx);
             if op == cas.op || opcode.is_terminator() {
                 is_early &= opcode == Opcode::Br;
+                has_tried |= op == cas.op;
             } else if body.is_read(ctx, op) {
                 is_early &= Atomic::of(ctx, op)
                     .is_none_or(|read| read.access(ctx).ordering <= Ordering::Monotonic);
+                // Any other read before the try would come after the atomic, and see its update.
+                body.has_other_effects |= !has_tried && op.result(ctx) != body.seen(ctx);
                 body.reads.push(op);
             } else if !is_debug(ctx, op) {
                 let can_move = is_speculatable(ctx, op)

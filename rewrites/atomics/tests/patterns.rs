@@ -1,4 +1,4 @@
-//! Runs each kind of atomic before and after the public pattern sets, and compares the results.
+//! Runs each kind of atomic before and after the public pattern sets, and tests their limits.
 
 use wavefold_atomics::{
     Options, Subject, accumulation_patterns, aggregation_patterns, retry_loop_patterns,
@@ -137,4 +137,58 @@ fn a_retry_loop_in_a_counted_loop_ends_as_one_atomic() {
         );
         assert_eq!(atomics_after(&body, &Settings::default()), 1, "{operation}");
     }
+}
+
+/// Why the two loop passes leave the atomics of `body`, in a module that must stay stock.
+fn misses(body: &str) -> Vec<String> {
+    let ctx = &mut Context::new();
+    let source = Source::new("test.ll", kernel(body), None).expect("the kernel scans");
+    let mut module = source.read_module(ctx).expect("the kernel reads");
+    module.is_stock = true;
+    let function = module.definitions(ctx)[0];
+    let facts = Facts::of(ctx, function, &module, &Settings::default()).expect("the chip is known");
+    let subject = Subject::new(ctx, function, &module, &facts);
+    let patterns = retry_loop_patterns(ctx, &subject);
+    let patterns = patterns.and(accumulation_patterns(ctx, &subject, Options::default()));
+    let mut remarks = Remarks::new();
+    assert!(!apply_once(ctx, function.0, &patterns, &mut remarks));
+    remarks.iter().map(|remark| remark.message.to_string()).collect()
+}
+
+#[test]
+fn a_stock_module_gets_no_atomic_that_it_cannot_hold() {
+    let body = "  br label %retry
+        retry:
+          %seen = load i32, ptr addrspace(1) %p
+          %old = bitcast i32 %seen to float
+          %larger = call float @llvm.maximum.f32(float %old, float 1.0)
+          %new = bitcast float %larger to i32
+          %pair = cmpxchg ptr addrspace(1) %p, i32 %seen, i32 %new monotonic monotonic
+          %ok = extractvalue { i32, i1 } %pair, 1
+          br i1 %ok, label %after, label %retry
+        after:";
+    assert_eq!(misses(body), ["pliron-llvm has no atomic for this operation"]);
+}
+
+#[test]
+fn a_loop_tells_only_so_many_places_apart() {
+    let store = |index| {
+        format!(
+            "%p{index} = getelementptr i32, ptr addrspace(1) %p, i32 {index}
+            store i32 %i, ptr addrspace(1) %p{index}\n"
+        )
+    };
+    let stores: String = (1..=64).map(store).collect();
+    let body = format!(
+        "  br label %round
+        round:
+          %i = phi i32 [ 0, %body ], [ %next, %round ]
+          atomicrmw add ptr addrspace(1) %p, i32 1 monotonic
+          {stores}
+          %next = add i32 %i, 1
+          %more = icmp ult i32 %next, %u
+          br i1 %more, label %round, label %after
+        after:"
+    );
+    assert_eq!(misses(&body), ["the loop accesses too many places"]);
 }
