@@ -90,6 +90,11 @@ impl Writer<'_> {
             (_, Constant::Zero) if ty.kind(ctx) == TypeKind::Token => "none".into(),
             (_, Constant::Undef) => "undef".into(),
             (_, Constant::Poison) => "poison".into(),
+            (_, Constant::Symbol(symbol)) if self.placed.contains_key(symbol) => {
+                let address = self.i32_constant(self.placed[symbol]);
+                self.emit(Some(result), format!("llvm.inttoptr {address} : i32 to {spelled_type}"));
+                return Ok(());
+            }
             (_, Constant::Symbol(symbol)) => format!("addressof {}", self.symbol(symbol)),
             (_, Constant::Int(_) | Constant::Float(_)) => {
                 return Err(self.cannot_hold(format!("a constant of type `{}`", ty.spelling(ctx))));

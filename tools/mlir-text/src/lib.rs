@@ -16,6 +16,7 @@ mod loops;
 mod losses;
 mod memory;
 mod metadata;
+mod placed;
 mod symbols;
 mod syntax;
 mod types;

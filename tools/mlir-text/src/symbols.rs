@@ -257,6 +257,9 @@ impl Writer<'_> {
 
     pub fn global(&mut self, global: Global) -> Result<()> {
         let ctx = self.ctx;
+        if self.placed.contains_key(&global.identifier(ctx)) {
+            return Ok(());
+        }
         self.scope = Scope::default();
         self.location_suffix.clear();
         let name = self.symbol(&global.identifier(ctx));

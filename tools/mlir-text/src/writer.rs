@@ -14,6 +14,7 @@ use crate::{
     locations::DebugNodes,
     losses::Losses,
     metadata::Nodes,
+    placed,
     syntax::{list, symbol},
 };
 
@@ -48,6 +49,8 @@ pub(crate) struct Writer<'a> {
     pub debug_nodes: DebugNodes,
     /// The intrinsics that are called like functions, and so need a declaration.
     pub declared_intrinsics: BTreeMap<String, TypeHandle>,
+    /// The LDS variables that are written as their addresses.
+    pub placed: FxHashMap<Identifier, i64>,
     pub scope: Scope,
     /// Where the op that is being written came from, for errors and notes.
     pub origin: Location,
@@ -67,6 +70,7 @@ impl<'a> Writer<'a> {
             nodes: Nodes::default(),
             debug_nodes: DebugNodes::default(),
             declared_intrinsics: BTreeMap::new(),
+            placed: placed::addresses(ctx, module),
             scope: Scope::default(),
             origin: Location::Unknown,
             location_suffix: String::new(),

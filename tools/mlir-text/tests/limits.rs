@@ -47,8 +47,10 @@ fn each_kind_of_dropped_hint_is_one_note_at_its_first_place() {
 
 #[test]
 fn symbols_whose_meaning_would_change_are_errors() {
+    let placed = "@v = addrspace(3) global i32 poison, !absolute_symbol !{i32 8, i32 9}
+                  define ptr addrspace(3) @f() { ret ptr addrspace(3) @v }";
     for (input, cause) in [
-        ("@v = addrspace(3) global i32 poison, !absolute_symbol !{i32 8, i32 9}", "places @v"),
+        (placed, "places @v"),
         ("declare amdgpu_ps void @f()", "the calling convention `amdgpu_ps`"),
         ("declare void @f() addrspace(1)", "a function outside address space 0"),
         ("declare void @f(ptr swiftself)", "the parameter attribute `swiftself`"),
