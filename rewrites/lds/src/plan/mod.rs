@@ -101,6 +101,13 @@ pub(crate) enum PlanError {
 
 /// Gives every variable an address in every kernel that reaches it.
 pub(crate) fn plan(problem: &Problem, options: PackOptions) -> Result<Plan, PlanError> {
+    // Forbidding tables must not change a plan that has none.
+    if !options.tables
+        && let Ok(plan) = plan(problem, PackOptions { tables: true, ..options })
+        && !plan.addresses.contains(&Address::Table)
+    {
+        return Ok(plan);
+    }
     problem.check_sums()?;
     let mut planner = Planner::new(problem, options);
     let mut plan = planner.place()?;

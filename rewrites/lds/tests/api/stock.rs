@@ -39,7 +39,7 @@ fn lowered(strategy: &str, addresses: &str) -> String {
         (pliron::irfmt::parsers::spaced(Operation::top_level_parser())).parse(stream).unwrap();
     let mut module = Module::of(ctx, Operation::get_op::<ModuleOp>(op, ctx).unwrap()).unwrap();
     let mut settings = Settings::default();
-    settings.kernels.push("kernel".into());
+    settings.kernels.insert("kernel".into());
 
     let (remarks, findings) = (&mut Remarks::new(), &mut Findings::default());
     let choices = [("strategy", strategy), ("addresses", addresses)];
