@@ -168,6 +168,7 @@ static BY_OP_TYPE: LazyLock<FxHashMap<TypeId, Opcode>> = LazyLock::new(|| {
 
 impl Opcode {
     /// The opcode of an op.
+    #[inline]
     pub fn of(ctx: &Context, op: OpPtr) -> Self {
         BY_OP_TYPE.get(&wavefold_rewrite::op_type(ctx, op)).copied().unwrap_or(Self::Other)
     }

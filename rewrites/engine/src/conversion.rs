@@ -58,7 +58,9 @@ impl<'a> Legality<'a> {
             let dialect: &str = dialect.as_ref();
             self.dialects.iter().find(|(name, _)| *name == dialect).map(|(_, legal)| *legal)
         };
-        (self.ops.get(&op_type(ctx, op)).copied())
+        (!self.ops.is_empty())
+            .then(|| self.ops.get(&op_type(ctx, op)).copied())
+            .flatten()
             .or_else(|| self.rules.iter().find_map(|rule| rule(ctx, op)))
             .or_else(by_dialect)
     }

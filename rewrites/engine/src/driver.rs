@@ -2,8 +2,8 @@
 
 use pliron::{
     context::{Context, Ptr},
-    irbuild::{listener::DummyListener, rewriter::IRRewriter},
-    linked_list::ContainsLinkedList,
+    irbuild::rewriter::IRRewriter,
+    linked_list::{ContainsLinkedList, LinkedList},
     operation::Operation,
 };
 use rustc_hash::FxHashMap;
@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use crate::{
     Builder, PatternSet, Remarks,
     pattern::Misses,
-    worklist::{Touched, Worklist, is_alive},
+    worklist::{Touched, Worklist},
 };
 
 /// A run may make this many rewrites for each op that it starts with, and [`SPARE_REWRITES`] more.
@@ -20,15 +20,20 @@ const SPARE_REWRITES: usize = 10_000;
 
 /// Every op inside `root`. Within a region they are in program order.
 pub fn nested_ops(ctx: &Context, root: Ptr<Operation>) -> Vec<Ptr<Operation>> {
-    let mut ops = Vec::new();
+    let mut ops = Vec::with_capacity(256);
     let mut regions: Vec<_> = root.deref(ctx).regions().collect();
     let mut next = 0;
     while let Some(region) = regions.get(next).copied() {
         next += 1;
         for block in region.deref(ctx).iter(ctx) {
-            for op in block.deref(ctx).iter(ctx) {
-                regions.extend(op.deref(ctx).regions());
-                ops.push(op);
+            let mut following = block.deref(ctx).get_head();
+            while let Some(pointer) = following {
+                let op = pointer.deref(ctx);
+                if op.num_regions() > 0 {
+                    regions.extend(op.regions());
+                }
+                ops.push(pointer);
+                following = op.get_next();
             }
         }
     }
@@ -54,9 +59,9 @@ pub fn apply_once(
         }
     }
     let changed = !matches.is_empty();
-    let mut rewriter = IRRewriter::<DummyListener>::default();
+    let mut rewriter = IRRewriter::<Touched>::default();
     for (op, mut planned) in matches.into_iter().rev() {
-        if is_alive(ctx, op) {
+        if rewriter.get_listener().is_alive(ctx, op) {
             remarks.fired(ctx, op, &mut planned);
             (planned.rewrite)(&mut Builder::before(ctx, &mut rewriter, op));
         }
@@ -118,9 +123,9 @@ pub(crate) fn run_to_fixpoint(
     let mut fixpoint = Fixpoint { rewrites: 0, stopped_at: None };
     let mut declined = FxHashMap::default();
     let mut rewriter = IRRewriter::<Touched>::default();
-    while let Some(op) = worklist.pop(ctx) {
+    while let Some(op) = worklist.pop() {
         declined.remove(&op);
-        if !wanted(ctx, op) {
+        if !rewriter.get_listener().is_alive(ctx, op) || !wanted(ctx, op) {
             continue;
         }
         let mut planned = match index.plan(ctx, op) {
@@ -139,13 +144,14 @@ pub(crate) fn run_to_fixpoint(
         remarks.fired(ctx, op, &mut planned);
         (planned.rewrite)(&mut Builder::before(ctx, &mut rewriter, op));
 
-        let touched = &mut rewriter.get_listener_mut().ops;
-        if is_alive(ctx, op) {
+        let mut touched = std::mem::take(&mut rewriter.get_listener_mut().ops);
+        let is_alive = |op| rewriter.get_listener().is_alive(ctx, op);
+        if is_alive(op) {
             // An edit in place tells no listener.
             touched.push(op);
             touched.extend(op.deref(ctx).uses().map(|r#use| r#use.user_op()));
         }
-        for op in touched.drain(..).filter(|op| is_alive(ctx, *op)) {
+        for op in touched.into_iter().filter(|op| is_alive(*op)) {
             offer(&mut worklist, ctx, op);
         }
     }

@@ -1,6 +1,11 @@
 //! What a pattern is, and sets of them.
 
-use std::{any::TypeId, borrow::Cow, cmp::Reverse, fmt};
+use std::{
+    any::{Any, TypeId},
+    borrow::Cow,
+    cmp::Reverse,
+    fmt,
+};
 
 use pliron::{
     context::{Context, Ptr},
@@ -82,8 +87,9 @@ macro_rules! require {
 }
 
 /// The Rust type of an op, which pattern sets index by.
+#[inline]
 pub fn op_type(ctx: &Context, op: Ptr<Operation>) -> TypeId {
-    Operation::get_op_dyn(op, ctx).op_ref().as_any().type_id()
+    Any::type_id(Operation::get_op_dyn(op, ctx).op_ref())
 }
 
 /// What a pattern is anchored on: one op type, or a view of several.

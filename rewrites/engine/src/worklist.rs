@@ -11,10 +11,6 @@ use pliron::{
 };
 use rustc_hash::FxHashSet;
 
-pub(crate) fn is_alive(ctx: &Context, op: Ptr<Operation>) -> bool {
-    op.try_deref(ctx).is_ok_and(|op| op.get_parent_block().is_some())
-}
-
 /// A stack without repeats. Popping visits a block from its end, so splitting it stays linear.
 #[derive(Default)]
 pub(crate) struct Worklist {
@@ -29,14 +25,8 @@ impl Worklist {
         }
     }
 
-    pub fn pop(&mut self, ctx: &Context) -> Option<Ptr<Operation>> {
-        while let Some(op) = self.stack.pop() {
-            self.waiting.remove(&op);
-            if is_alive(ctx, op) {
-                return Some(op);
-            }
-        }
-        None
+    pub fn pop(&mut self) -> Option<Ptr<Operation>> {
+        self.stack.pop().inspect(|op| _ = self.waiting.remove(op))
     }
 
     pub fn len(&self) -> usize {
@@ -48,11 +38,18 @@ impl Worklist {
 #[derive(Default)]
 pub(crate) struct Touched {
     pub ops: Vec<Ptr<Operation>>,
+    erased: FxHashSet<Ptr<Operation>>,
     /// pliron reports a move as an unlinking and then an insertion.
     moving: Option<Ptr<Operation>>,
 }
 
 impl Touched {
+    /// Asks pliron last, since its answer for an erased op is an error that may capture a backtrace.
+    pub fn is_alive(&self, ctx: &Context, op: Ptr<Operation>) -> bool {
+        !self.erased.contains(&op)
+            && op.try_deref(ctx).is_ok_and(|op| op.get_parent_block().is_some())
+    }
+
     fn add_users(&mut self, ctx: &Context, value: Value) {
         self.ops.extend(value.uses(ctx).iter().map(|r#use| r#use.user_op()));
     }
@@ -70,6 +67,7 @@ impl InsertionListener for Touched {
 
 impl RewriteListener for Touched {
     fn notify_operation_erasure(&mut self, ctx: &Context, op: Ptr<Operation>) {
+        self.erased.insert(op);
         self.ops.extend(op.deref(ctx).operands().filter_map(|value| value.defining_op()));
     }
 

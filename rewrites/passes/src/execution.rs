@@ -67,18 +67,19 @@ struct Subject {
     function: Function,
     identifier: Identifier,
     facts: Facts,
-    /// The opcodes in it, unless it changed since they were counted.
-    census: Option<OpcodeSet>,
+    /// The opcodes that were in it when they were last counted.
+    census: OpcodeSet,
+    changed_since_census: bool,
 }
 
 impl Subject {
-    fn holds_any(&mut self, ctx: &Context, opcodes: OpcodeSet) -> bool {
-        let count = || {
-            let mut census = OpcodeSet::default();
-            self.function.ops(ctx).into_iter().for_each(|op| census.insert(op.opcode(ctx)));
-            census
-        };
-        self.census.get_or_insert_with(count).intersects(opcodes)
+    /// Counts only to say no: a wrong yes costs a step one walk, and so would counting.
+    fn may_hold_any(&mut self, ctx: &Context, opcodes: OpcodeSet) -> bool {
+        if self.changed_since_census && !self.census.intersects(opcodes) {
+            (self.census, self.changed_since_census) = Default::default();
+            self.function.ops(ctx).into_iter().for_each(|op| self.census.insert(op.opcode(ctx)));
+        }
+        self.census.intersects(opcodes)
     }
 }
 
@@ -130,7 +131,13 @@ impl<'a> Execution<'a> {
 
     fn subject(&self, ctx: &Context, module: &ModuleInfo, function: Function) -> Result<Subject> {
         let facts = Facts::of(ctx, function, module, self.settings)?;
-        Ok(Subject { function, identifier: function.identifier(ctx), facts, census: None })
+        Ok(Subject {
+            function,
+            identifier: function.identifier(ctx),
+            facts,
+            census: OpcodeSet::default(),
+            changed_since_census: true,
+        })
     }
 
     fn on_function(
@@ -142,7 +149,7 @@ impl<'a> Execution<'a> {
         log: &mut Log,
     ) -> Result<bool> {
         let (name, pass) = &self.passes[step];
-        if pass.opcodes().is_some_and(|opcodes| !subject.holds_any(ctx, opcodes)) {
+        if pass.opcodes().is_some_and(|opcodes| !subject.may_hold_any(ctx, opcodes)) {
             return Ok(false);
         }
         let start = Instant::now();
@@ -157,10 +164,12 @@ impl<'a> Execution<'a> {
                 remarks,
                 &mut log.printed,
             );
-            scope.opcodes = census.unwrap_or(scope.opcodes);
+            if !subject.changed_since_census {
+                scope.opcodes = *census;
+            }
             pass.run(&mut scope)
         })?;
-        subject.census.take_if(|_| changed);
+        subject.changed_since_census |= changed;
         log.add_time(step, start.elapsed());
         Ok(changed)
     }

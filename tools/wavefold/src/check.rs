@@ -256,10 +256,14 @@ mod tests {
         let ctx = &mut Context::new();
         let (right, wrong) = (storing(ctx, 40), storing(ctx, 41));
         let matches = LaunchFlags::augment_args(Command::new("test")).get_matches_from(["test"]);
-        let flags = Flags { launch: LaunchFlags::from_arg_matches(&matches).unwrap(), check_against: None };
+        let flags =
+            Flags { launch: LaunchFlags::from_arg_matches(&matches).unwrap(), check_against: None };
         let mut checker = Checker::new(ctx, &right, &flags, &Settings::default()).unwrap();
         checker.after("harmless", ctx, &right).unwrap();
         let error = checker.after("careless", ctx, &wrong).unwrap_err();
-        assert_eq!(error.err.to_string(), "check: @k differs after `careless`: argument 0, index 2: expected 40, found 41");
+        assert_eq!(
+            error.err.to_string(),
+            "check: @k differs after `careless`: argument 0, index 2: expected 40, found 41"
+        );
     }
 }

@@ -87,6 +87,10 @@ pub mod patterns {
     pub use wavefold_atomics::{
         Options, Subject, accumulation_patterns, aggregation_patterns, retry_loop_patterns,
     };
+    pub use wavefold_memory::{
+        cast_patterns, expansion_patterns, inference_patterns, kernel_argument_patterns,
+        legalization_patterns, unpacking_patterns,
+    };
     pub use wavefold_passes::{convert_patterns, raise_patterns};
     pub use wavefold_wave::{Strategy, wave_patterns};
 }
