@@ -156,9 +156,14 @@ impl LdsLayout {
                 target.name()
             ));
         }
-        let dynamic =
+        let mut frame = (self.frame_size > 0).then_some(("the kernel's frame", 0, self.frame_size));
+        let mut dynamic =
             self.uses_dynamic.then_some(("dynamic LDS", self.dynamic_base, dynamic_bytes));
-        let frame = (self.frame_size > 0).then_some(("the kernel's frame", 0, self.frame_size));
+        // Where the two share a 32-bit word, a widened access takes in both.
+        if dynamic.take_if(|_| self.dynamic_base < self.frame_size.next_multiple_of(4)).is_some() {
+            let size = self.frame_size.max(self.dynamic_base + dynamic_bytes);
+            frame = Some(("the kernel's frame with its dynamic LDS", 0, size));
+        }
         for (name, base, size) in frame.into_iter().chain(dynamic) {
             image.place(Home::Lds, Region::new(name, base, Bytes::undefined(size as usize)), None);
         }
