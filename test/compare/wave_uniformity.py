@@ -1,13 +1,13 @@
 #!/usr/bin/env python3
 """Compares `print-uniformity` with opt's `print<uniformity>`, value by value and branch by branch.
 
-A difference is followed back to where it starts, which must be of a kind that
-test/uniformity/ explains. --all adds the real kernels to LLVM's tests, and --list prints each start.
+Each difference must follow from one of the kinds that test/uniformity/ explains. --all adds LLVM's
+other AMDGPU tests and the real kernels.
 """
 
 import re
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -50,52 +50,75 @@ def parse(printed: str) -> dict[str, Listing]:
     return functions
 
 
-# What the instruction at the start of a difference looks like, by who calls it divergent.
-ONLY_LLVM: dict[str, str] = {}
-ONLY_WE: dict[str, str] = {}
+# The kinds of test/uniformity/ that occur in these files, by the tool that calls them divergent.
+KINDS = {
+    "LLVM": {"a phi whose edges agree": r"^phi .*\[ ([^,]+), .*\[ \1, "},
+    "us": {
+        "a phi with an undefined side": r"^phi .*\[ (undef|poison), ",
+    },
+}
 
 
-def compare(file: Path) -> tuple[int, list[tuple[str, str | None, str]]]:
-    """How many lines agree, and for each difference that starts somewhere: side, kind and place."""
-    theirs = run("opt-22", "-passes=print<uniformity>", "-disable-output", file)
-    if theirs.returncode != 0:
-        return 0, []
-    ours = run(WAVEFOLD_OPT, "--passes", "print-uniformity", "-o", "/dev/null", file)
-    if ours.returncode != 0:
-        return 0, [("error", None, f"{file.name}: {ours.stderr[:300]}")]
-    our_functions = parse(ours.stderr)
-    agreed, starts = 0, []
-    for function, llvm in parse(theirs.stderr).items():
+def explain(side: str, differing: dict[str, str]) -> dict[str, str]:
+    """The kind that each difference is of, or follows from."""
+    kinds = {
+        key: kind
+        for key, text in differing.items()
+        for kind, shape in KINDS[side].items()
+        if re.search(shape, text)
+    }
+    users = defaultdict(list)
+    for key, text in differing.items():
+        for operand in re.findall(NAME, text):
+            users[operand].append(key)
+    pending = list(kinds)
+    while pending:
+        cause = pending.pop()
+        # A branch can reach any value, through a join or a loop's exit.
+        for key in users[cause] if cause.startswith("%") else differing:
+            if key not in kinds:
+                kinds[key] = kinds[cause]
+                pending.append(key)
+    return kinds
+
+
+def compare(file: Path) -> tuple[Counter[str], list[str]]:
+    """The values and branches by verdict, and the differences that are of no known kind."""
+    theirs = output_of("opt-22", "-passes=print<uniformity>", "-disable-output", file)
+    ours = output_of(WAVEFOLD_OPT, "--passes", "print-uniformity", "-o", "/dev/null", file)
+    our_functions, verdicts, unexplained = parse(ours), Counter[str](), []
+    for function, llvm in parse(theirs).items():
         we = our_functions[function]
         lines = we | llvm
-        marked = [{key for key, line in side.items() if line.divergent} for side in (llvm, we)]
-        agreed += len(lines) - len(marked[0] ^ marked[1])
-        for side, only, kinds in [
-            ("LLVM", marked[0] - marked[1], ONLY_LLVM),
-            ("we", marked[1] - marked[0], ONLY_WE),
-        ]:
-            for key in sorted(only):
-                text = lines[key].text
-                if not only.intersection(re.findall(NAME, text)):
-                    kind = next((k for k, shape in kinds.items() if re.search(shape, text)), None)
-                    starts.append((side, kind, f"{file.name} @{function} {key}: {text[:150]}"))
-    return agreed, starts
+        to_llvm, to_us = ({key for key in one if one[key].divergent} for one in (llvm, we))
+        verdicts["agree"] += len(lines) - len(to_llvm ^ to_us)
+        for side, only in [("LLVM", to_llvm - to_us), ("us", to_us - to_llvm)]:
+            kinds = explain(side, {key: lines[key].text for key in sorted(only)})
+            verdicts.update(f"are divergent only to {side}, by {kind}" for kind in kinds.values())
+            for key in sorted(only - kinds.keys()):
+                unexplained.append(f"@{function} {key}, only to {side}: {lines[key].text}")
+    return verdicts, unexplained
+
+
+def output_of(*command: str | Path) -> str:
+    """Both tools print to standard error."""
+    result = run(*command)
+    if result.returncode != 0:
+        raise RuntimeError(f"{' '.join(map(str, command))}: {result.stderr[:2000]}")
+    return result.stderr
 
 
 def main() -> None:
-    files = [file for file in llvm_tests() if file.parent.name != "spirv"]
-    files += real_kernels(libraries=True) if "--all" in sys.argv else []
-    tally, kinds, agreed = Tally(), Counter[tuple[str, str | None]](), 0
-    for lines, starts in each(compare, files):
-        agreed += lines
-        tally.passed += lines > 0
-        for side, kind, place in starts:
-            kinds[side, kind] += 1
-            if tally.check(kind is not None, f"only {side}: {place}") and "--list" in sys.argv:
-                print(f"{kind}: {place}")
-    print(f"{agreed} values and branches agree")
-    for (side, kind), count in sorted(kinds.items(), key=str):
-        print(f"{count} divergent only as {side} see it: {kind}")
+    folders = ["uniformity", "atomic-optimizer"]
+    files = [file for folder in folders for file in llvm_tests(folder)]
+    if "--all" in sys.argv:
+        files = [file for file in llvm_tests() if file.parent.name != "spirv"] + real_kernels()
+    tally, results = Tally(), each(compare, files)
+    for file, (_, differences) in zip(files, results, strict=True):
+        first = "".join(f"\n  {difference[:200]}" for difference in differences[:5])
+        tally.check(not differences, f"{file.name}: {len(differences)} differ{first}")
+    for verdict, count in sum((verdicts for verdicts, _ in results), Counter[str]()).items():
+        print(f"{count} {verdict}")
     tally.finish()
 
 

@@ -27,14 +27,18 @@ pub(super) fn fold(
         let (waiting, before) = (carried[0], carried[1]);
         let (lane, wide_lane) = masks::lowest(b, waiting);
         let next = b.read_lane(value, lane);
+        // Written before the sum goes on, the prefix needs no register of its own.
+        let mut prefixes =
+            (extent == Extent::Exclusive).then(|| b.write_lane(before, lane, carried[2]));
         let mut after = b.combine(combiner, before, next);
         if let Some((own_lane, lanes)) = cluster {
             let distance = b.xor(own_lane, lane);
             let is_neighbour = b.icmp_const(ICmp::ULT, distance, lanes.into());
             after = b.select(is_neighbour, after, before);
         }
-        let prefix = if extent == Extent::Inclusive { after } else { before };
-        let prefixes = carried.get(2).map(|prefixes| b.write_lane(prefix, lane, *prefixes));
+        if extent == Extent::Inclusive {
+            prefixes = Some(b.write_lane(after, lane, carried[2]));
+        }
         let waiting = without_bit(b, waiting, wide_lane);
         (b.icmp_const(ICmp::EQ, waiting, 0), [waiting, after].into_iter().chain(prefixes).collect())
     });

@@ -46,11 +46,20 @@ struct Tree {
 impl Tree {
     /// Gives each lane the total of its cluster, of up to 32 lanes.
     fn reduce_clusters(&self, b: &mut Builder, value: Value, lanes: u32) -> Value {
+        let pairs_zero = self.target.wave_size() == HALF && self.identity.as_uint(b.ctx) == Some(0);
         // All lanes of a finished group agree, so mirroring serves as well as flipping one bit,
         // and every chip can mirror.
         [1, 2, 7, 15, 16].into_iter().take(lanes.ilog2() as usize).fold(value, |partial, mask| {
-            let other =
-                Exchange::of(self.target, mask).expect("the mask is below 32").build(b, partial);
+            let other = match Exchange::of(self.target, mask).expect("the mask is below 32") {
+                // Any lane of the other row will do, and selectors of 0 need no register.
+                Exchange::Rows { .. } => other_row(b, partial, |_| 0),
+                // Naming the zero has `llc` load it here, paired with another move, and not on its
+                // own for the address of an atomic that follows.
+                Exchange::Dpp(control) if mask == 1 && pairs_zero => {
+                    b.dpp(self.identity, partial, control)
+                }
+                exchange => exchange.build(b, partial),
+            };
             b.combine(self.combiner, other, partial)
         })
     }
@@ -77,7 +86,7 @@ impl Tree {
     }
 
     fn scan(&self, b: &mut Builder, demand: Demand, value: Value, whole: Value) -> Folded {
-        let inclusive = self.inclusive_scan(b, whole);
+        let (inclusive, carries) = self.inclusive_scan(b, whole);
         // Taking a lane's own value out again is cheaper than shifting the wave.
         let inverse = match self.combiner {
             Combiner::Add => Some(Opcode::Sub),
@@ -85,11 +94,14 @@ impl Tree {
             _ => None,
         };
         let is_exclusive = demand.extent == Extent::Exclusive;
-        let prefix =
-            if is_exclusive && inverse.is_none() { self.shift_up(b, inclusive) } else { inclusive };
+        let prefix = if is_exclusive && inverse.is_none() {
+            self.shift_up(b, inclusive, &carries)
+        } else {
+            inclusive
+        };
         let total = demand.total.then(|| read(b, inclusive, self.target.wave_size() - 1));
-        let total = total.map(|total| b.strict_wwm(total));
         let prefix = b.strict_wwm(prefix);
+        let total = total.map(|total| b.strict_wwm(total));
         let own = inverse
             .filter(|_| is_exclusive)
             .map_or(prefix, |inverse| b.binary(inverse, prefix, value));
@@ -97,40 +109,39 @@ impl Tree {
     }
 
     /// Scans each row with steps that double, then carries the last lane of a row into those above.
-    fn inclusive_scan(&self, b: &mut Builder, value: Value) -> Value {
-        let rows = [1, 2, 4, 8].into_iter().fold(value, |partial, distance| {
-            self.step(b, partial, partial, Dpp::RowShr(distance).into())
+    /// Also returns the carries, which together give each lane the total of the rows below its own.
+    fn inclusive_scan(&self, b: &mut Builder, value: Value) -> (Value, Vec<Value>) {
+        let mut partial = [1, 2, 4, 8].into_iter().fold(value, |partial, distance| {
+            let lower = b.dpp(self.identity, partial, Dpp::RowShr(distance));
+            b.combine(self.combiner, partial, lower)
         });
-        let into = |row_mask, control: Dpp| DppMove { row_mask, ..control.into() };
-        if self.target.supports_dpp(Dpp::RowBcast15) {
-            let halves = self.step(b, rows, rows, into(ODD_ROWS, Dpp::RowBcast15));
-            return self.step(b, halves, halves, into(UPPER_ROWS, Dpp::RowBcast31));
+        let mut carries = Vec::new();
+        let steps = [(ODD_ROWS, Dpp::RowBcast15), (UPPER_ROWS, Dpp::RowBcast31)];
+        for (row_mask, broadcast) in
+            steps.into_iter().take((self.target.wave_size() / HALF) as usize)
+        {
+            let (source, control) = match broadcast {
+                _ if self.target.supports_dpp(broadcast) => (partial, broadcast),
+                Dpp::RowBcast15 => (other_row(b, partial, |_| ROW - 1), OWN_LANE),
+                _ => (read(b, partial, HALF - 1), OWN_LANE),
+            };
+            let carry = b.dpp(self.identity, source, DppMove { row_mask, ..control.into() });
+            partial = b.combine(self.combiner, partial, carry);
+            carries.push(carry);
         }
-        let carry = other_row(b, rows, |_| ROW - 1);
-        let halves = self.step(b, rows, carry, into(ODD_ROWS, OWN_LANE));
-        if self.target.wave_size() == HALF {
-            return halves;
-        }
-        let carry = read(b, halves, HALF - 1);
-        self.step(b, halves, carry, into(UPPER_ROWS, OWN_LANE))
+        (partial, carries)
     }
 
-    /// Combines `partial` with what a move fetches from `source`, in the lanes that it writes.
-    fn step(&self, b: &mut Builder, partial: Value, source: Value, fetch: DppMove) -> Value {
-        let lower = b.dpp(self.identity, source, fetch);
-        b.combine(self.combiner, partial, lower)
-    }
-
-    /// Gives each lane the value of the one below it, and the first lane the identity.
-    fn shift_up(&self, b: &mut Builder, value: Value) -> Value {
+    /// Gives each lane the inclusive prefix of the one below it, and the first lane the identity.
+    fn shift_up(&self, b: &mut Builder, inclusive: Value, carries: &[Value]) -> Value {
         if self.target.supports_dpp(Dpp::WaveShr) {
-            return b.dpp(self.identity, value, Dpp::WaveShr);
+            return b.dpp(self.identity, inclusive, Dpp::WaveShr);
         }
-        let within_rows = b.dpp(self.identity, value, Dpp::RowShr(1));
-        (ROW..self.target.wave_size()).step_by(ROW as usize).fold(within_rows, |shifted, first| {
-            let (below, first) = (read(b, value, first - 1), b.i32(first as i32));
-            b.write_lane(below, first, shifted)
-        })
+        // The first lane of a row has no source, and so keeps the total of the rows below.
+        let below = carries[1..]
+            .iter()
+            .fold(carries[0], |below, carry| b.combine(self.combiner, below, *carry));
+        b.dpp(below, inclusive, Dpp::RowShr(1))
     }
 }
 
