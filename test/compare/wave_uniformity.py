@@ -53,9 +53,7 @@ def parse(printed: str) -> dict[str, Listing]:
 # The kinds of test/uniformity/ that occur in these files, by the tool that calls them divergent.
 KINDS = {
     "LLVM": {"a phi whose edges agree": r"^phi .*\[ ([^,]+), .*\[ \1, "},
-    "us": {
-        "a phi with an undefined side": r"^phi .*\[ (undef|poison), ",
-    },
+    "us": {"a phi with an undefined side": r"^phi .*\[ (undef|poison), "},
 }
 
 

@@ -35,14 +35,9 @@ fn is_among(name: &str, stems: &[&str]) -> bool {
 /// An intrinsic of a GPU that is not listed counts as divergent, so a new one is safe.
 pub(super) fn of_intrinsic(name: &str) -> Lanes {
     let Some(name) = name.strip_prefix("llvm.amdgcn.") else {
-        let per_lane = [
-            "llvm.nvvm",
-            "llvm.r600",
-            "llvm.read_register",
-            "llvm.read_volatile_register",
-            "llvm.spv",
-        ];
-        return if is_among(name, &per_lane) { Lanes::Divergent } else { Lanes::FollowOperands };
+        // `llvm.read_register` is not here: `llc` lets it read only scalar registers.
+        let other_gpus = ["llvm.nvvm", "llvm.r600", "llvm.spv"];
+        return if is_among(name, &other_gpus) { Lanes::Divergent } else { Lanes::FollowOperands };
     };
     let name = ["raw.", "struct.", "ptr."]
         .iter()
