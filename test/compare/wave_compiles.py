@@ -40,7 +40,9 @@ def operations(ty: str) -> Iterator[str]:
         yield f"result = gpu.shuffle (value, {number}) [] [{props}]: {pair}"
     if ty in POINTERS:
         return
-    first, second, third = ("smin", "mul", "add") if ty in INTEGERS else ("fadd", "fmaximum", "fmin")
+    first, second, third = (
+        ("smin", "mul", "add") if ty in INTEGERS else ("fadd", "fmaximum", "fmin")
+    )
     for reduction in [second, f"{third} cluster=32"]:
         props = f"wavefold_props: gpu.reduction <{reduction}>"
         yield f"result = gpu.reduce (value) [] [{props}]: <({ty}) -> ({ty})>"
@@ -73,7 +75,9 @@ def compile_for(target: tuple[str, int]) -> str:
     lowered = output(WAVEFOLD_OPT, *flags, "--passes", "lower-wave", stdin=MODULE)
     result = run("llc-22", *flags, "-verify-machineinstrs", stdin=lowered)
     is_whole = result.returncode == 0 and result.stdout.count("; -- End function") == len(CASES)
-    causes = [line for line in result.stderr.splitlines() if re.search("ERROR|error|Bad|@f|: +f", line)]
+    causes = [
+        line for line in result.stderr.splitlines() if re.search("ERROR|error|Bad|@f|: +f", line)
+    ]
     return "" if is_whole else "\n".join(causes[:8]) or "functions are missing"
 
 

@@ -54,8 +54,8 @@ def instructions(module: str, flags: list[str], strategy: str) -> Counts:
     """By kernel: every instruction up to its end, waits and hazard fillers included."""
     optimizer = f"-amdgpu-atomic-optimizer-strategy={strategy}"
     assembly = output("llc-22", *flags, optimizer, stdin=module)
-    bodies = re.findall(r"^(\w+): +; @.*?\n(.*?)^\t\.section", assembly, re.M | re.S)
-    return {name: len(re.findall(r"^\t[a-z]", body, re.M)) for name, body in bodies}
+    bodies = re.findall(r"^(\w+): +; @.*?\n(.*?)^\t\.section", assembly, re.MULTILINE | re.DOTALL)
+    return {name: len(re.findall(r"^\t[a-z]", body, re.MULTILINE)) for name, body in bodies}
 
 
 def measure(case: tuple[tuple[str, int], str]) -> tuple[Counts, Counts]:

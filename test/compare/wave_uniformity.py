@@ -36,7 +36,9 @@ def parse(printed: str) -> dict[str, Listing]:
         divergent = line.startswith("  DIVERGENT:")
         text = line.removeprefix("  DIVERGENT:").strip()
         if function := re.match(r"UniformityInfo for function '(.*)':", line):
-            listing = functions.setdefault(function[1].lstrip("0123456789") or f"#{len(functions)}", {})
+            listing = functions.setdefault(
+                function[1].lstrip("0123456789") or f"#{len(functions)}", {}
+            )
         elif line.startswith("BLOCK "):
             block = line.removeprefix("BLOCK ").strip('%"')
         elif line[:1].isupper():

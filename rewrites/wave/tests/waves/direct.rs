@@ -3,7 +3,6 @@
 use fastrand::Rng;
 use wavefold_dialects::{
     gpu::{Barrier, Combiner},
-    prelude::*,
     verify_module,
 };
 use wavefold_target::Target;
