@@ -36,7 +36,7 @@ def difference(text: str, through_pliron: bool) -> str:
         if through_pliron:
             stage = harness.output(harness.WAVEFOLD_OPT, "-", "--emit", "pliron", stdin=text)
             outputs.append(harness.output(harness.WAVEFOLD_OPT, "-", stdin=stage))
-        for found in map(canonical, outputs):
+        for found in map(canonical, set(outputs)):
             if found != expected:
                 return "\n".join(list(difflib.unified_diff(expected, found, n=0, lineterm=""))[:8])
     except RuntimeError as error:

@@ -1,6 +1,6 @@
 //! The names inside a function, which may be used before they are defined.
 
-use std::{borrow::Cow, collections::hash_map::Entry};
+use std::borrow::Cow;
 
 use pliron::{basic_block::BasicBlock, operation::Operation, r#type::TypeHandle, value::Value};
 use rustc_hash::FxHashMap;
@@ -12,13 +12,14 @@ use crate::{
     syntax::{Kind, Token},
 };
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Key<'a> {
     Number(u32),
     Name(Cow<'a, [u8]>),
 }
 
 impl<'a> Key<'a> {
+    #[inline]
     fn of(token: &Token<'a>) -> Self {
         token.number().map_or_else(|| Self::Name(token.bytes()), Self::Number)
     }
@@ -36,9 +37,28 @@ struct Local {
     is_defined: bool,
 }
 
+/// Most locals are small numbers, which need no hashing.
+#[derive(Default)]
+struct Table<'a> {
+    numbered: Vec<Option<Local>>,
+    others: FxHashMap<Key<'a>, Option<Local>>,
+}
+
+impl<'a> Table<'a> {
+    #[inline]
+    fn slot(&mut self, key: Key<'a>) -> &mut Option<Local> {
+        match key {
+            Key::Number(number) if (number as usize) < self.numbered.len() => {
+                &mut self.numbered[number as usize]
+            }
+            _ => self.others.entry(key).or_default(),
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Locals<'a> {
-    by_key: FxHashMap<Key<'a>, Local>,
+    table: Table<'a>,
     next_number: u32,
     /// Each use that came before any definition.
     early: Vec<Token<'a>>,
@@ -49,8 +69,8 @@ pub struct Locals<'a> {
 impl Locals<'_> {
     /// Makes room for the names that a function of this many bytes is likely to have.
     pub fn reserve_for(&mut self, bytes: usize) {
-        const BYTES_PER_NAME: usize = 64;
-        self.by_key.reserve(bytes / BYTES_PER_NAME);
+        const BYTES_PER_NAME: usize = 40;
+        self.table.numbered.resize(bytes / BYTES_PER_NAME, None);
     }
 
     /// The value itself, if this was only its stand-in.
@@ -90,7 +110,7 @@ impl<'a> Parser<'a> {
             return self.constant_value(ty);
         }
         let token = self.take();
-        let local = self.locals.by_key.entry(Key::of(&token)).or_insert_with(|| {
+        let local = self.locals.table.slot(Key::of(&token)).get_or_insert_with(|| {
             self.locals.early.push(token);
             let value = Opcode::Undef.create(self.ctx, vec![ty], Vec::new()).result(self.ctx);
             Local { meaning: Meaning::Value(Operand { value, ty }), is_defined: false }
@@ -111,7 +131,7 @@ impl<'a> Parser<'a> {
     /// The name of a block, with its token.
     pub(super) fn block_name(&mut self) -> Parsed<(Token<'a>, BlockPtr)> {
         let token = self.expect_kind(Kind::Local, "the name of a block")?;
-        let local = self.locals.by_key.entry(Key::of(&token)).or_insert_with(|| {
+        let local = self.locals.table.slot(Key::of(&token)).get_or_insert_with(|| {
             self.locals.early.push(token);
             Local {
                 meaning: Meaning::Block(BasicBlock::new(self.ctx, None, Vec::new())),
@@ -144,17 +164,13 @@ impl<'a> Parser<'a> {
 
     /// Records a definition, and returns what earlier uses took the name for.
     fn define(&mut self, key: Key<'a>, meaning: Meaning, token: Token) -> Parsed<Option<Meaning>> {
-        let local = Local { meaning, is_defined: true };
-        match self.locals.by_key.entry(key) {
-            Entry::Vacant(entry) => {
-                entry.insert(local);
-                Ok(None)
-            }
-            Entry::Occupied(entry) if entry.get().is_defined => {
-                fail!(token.position, "{token} is defined twice")
-            }
-            Entry::Occupied(mut entry) => Ok(Some(entry.insert(local).meaning)),
-        }
+        let earlier = self.locals.table.slot(key).replace(Local { meaning, is_defined: true });
+        ensure!(
+            earlier.is_none_or(|earlier| !earlier.is_defined),
+            token.position,
+            "{token} is defined twice"
+        );
+        Ok(earlier.map(|earlier| earlier.meaning))
     }
 
     /// `first` is the token that the definition starts with, which is its name if it has one.
@@ -183,7 +199,7 @@ impl<'a> Parser<'a> {
     ) -> Parsed<BlockPtr> {
         let first = label.unwrap_or(self.next);
         let key = self.key_to_define(label, first.position)?;
-        let block = match self.locals.by_key.get(&key) {
+        let block = match self.locals.table.slot(key.clone()) {
             None => entry.unwrap_or_else(|| BasicBlock::new(self.ctx, None, Vec::new())),
             Some(Local { meaning: Meaning::Block(block), .. }) => *block,
             Some(_) => fail!(first.position, "this block's name is also that of a value"),
@@ -192,10 +208,10 @@ impl<'a> Parser<'a> {
         Ok(block)
     }
 
-    pub(super) fn check_all_defined(&self) -> Parsed<()> {
+    pub(super) fn check_all_defined(&mut self) -> Parsed<()> {
         for token in &self.locals.early {
             ensure!(
-                self.locals.by_key[&Key::of(token)].is_defined,
+                self.locals.table.slot(Key::of(token)).is_some_and(|local| local.is_defined),
                 token.position,
                 "{token} is not defined"
             );

@@ -50,8 +50,12 @@ pub struct Types {
 }
 
 impl Parser<'_> {
+    #[inline]
     pub(super) fn simple(&mut self, key: Simple) -> TypeHandle {
         let ctx = &*self.ctx;
+        if let Some(&ty) = self.types.simple.get(&key) {
+            return ty;
+        }
         *self.types.simple.entry(key).or_insert_with(|| match key {
             Simple::Void => ty::void(ctx),
             Simple::Int(bits) => ty::int(ctx, bits),

@@ -217,6 +217,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// What follows a sigil. Alone, that is a mere symbol.
+    #[inline]
     fn name(&mut self, kind: Kind) -> Kind {
         self.at += 1;
         let start = self.at;
@@ -255,7 +256,11 @@ impl<'a> Lexer<'a> {
 
     #[inline]
     pub fn token(&mut self) -> Token<'a> {
-        self.skip_blanks();
+        // Most tokens follow one space or none.
+        self.at += usize::from(self.byte(self.at) == b' ');
+        if matches!(self.byte(self.at), 0..=b' ' | b';' | b'/') {
+            self.skip_blanks();
+        }
         let offset = self.at;
         let position = Position { line: self.line, column: (offset - self.line_start + 1) as u32 };
         let mut kind = match self.bytes.get(offset) {

@@ -40,9 +40,18 @@ impl Printer<'_> {
     pub(super) fn name_body(&mut self, blocks: Vec<BlockPtr>) -> Result<Body> {
         let ctx = self.ctx;
         let mut body = Body { blocks: Vec::with_capacity(blocks.len()), instructions: Vec::new() };
+        // Blocks that a pass added are labelled last, so that the input's names stay as they are.
+        let mut added = Vec::new();
         for block in blocks {
             // Parameters are numbered before their block, and phis after it.
-            let phis_label = (!body.blocks.is_empty()).then(|| self.names.local(block.label(ctx)));
+            let mut name = |printer: &mut Self| match block.label(ctx) {
+                Some(label) if !label.is_empty() && block.deref(ctx).loc().is_unknown() => {
+                    added.push((body.blocks.len(), label));
+                    Span::default()
+                }
+                label => printer.names.local(label),
+            };
+            let phis_label = (!body.blocks.is_empty()).then(|| name(self));
             for (index, argument) in block.deref(ctx).arguments().enumerate() {
                 self.names.define(
                     argument,
@@ -50,7 +59,7 @@ impl Printer<'_> {
                     Some(block.phi(ctx, index).name),
                 );
             }
-            let label = phis_label.unwrap_or_else(|| self.names.local(block.label(ctx)));
+            let label = phis_label.unwrap_or_else(|| name(self));
             for op in block.deref(ctx).iter(ctx) {
                 let opcode = op.opcode(ctx);
                 if self.define_if_constant(op, opcode, false) {
@@ -71,6 +80,9 @@ impl Printer<'_> {
             }
             let (arrivals, exits) = Default::default();
             body.blocks.push(Block { block, label, end: body.instructions.len(), arrivals, exits });
+        }
+        for (place, label) in added {
+            body.blocks[place].label = self.names.local(Some(label));
         }
         self.route_edges(&mut body.blocks)?;
         Ok(body)

@@ -131,6 +131,19 @@ fn additions_find_their_places() {
 }
 
 #[test]
+fn a_new_label_gives_way_to_a_name_of_the_input() {
+    let written = edited(
+        "define void @f() { br label %a a: %done = add i8 1, 1 ret void }",
+        |ctx, _, ops| {
+            let block = ops.last().unwrap().block(ctx);
+            block.deref_mut(ctx).set_loc(pliron::location::Location::Unknown);
+            block.set_label(ctx, "done".into());
+        },
+    );
+    assert!(written.unwrap().contains("br label %done.1\n\ndone.1:\n  %done = add"));
+}
+
+#[test]
 fn an_op_that_is_not_lowered_is_refused() {
     let refused = edited("define void @f() {\n ret void }", |ctx, _, ops| {
         let elect = Opcode::Elect.create(ctx, vec![ty::int(ctx, 1)], Vec::new());
