@@ -11,14 +11,43 @@ from collections.abc import Iterator
 from harness import WAVEFOLD_RUN, Tally, output
 
 WIDTHS = [1, 4, 8, 13, 16, 32, 48, 64, 96, 128]
-INTEGER_OPS = "add sub mul and or xor shl lshr ashr udiv urem sdiv srem".split()
-INTEGER_INTRINSICS = "umin umax smin smax".split()
-NARROW_INTRINSICS = "uadd.sat sadd.sat usub.sat ssub.sat".split()
-INTEGER_PREDICATES = "eq ne ult ule ugt uge slt sle sgt sge".split()
+INTEGER_OPS = [
+    "add",
+    "sub",
+    "mul",
+    "and",
+    "or",
+    "xor",
+    "shl",
+    "lshr",
+    "ashr",
+    "udiv",
+    "urem",
+    "sdiv",
+    "srem",
+]
+INTEGER_INTRINSICS = ["umin", "umax", "smin", "smax"]
+NARROW_INTRINSICS = ["uadd.sat", "sadd.sat", "usub.sat", "ssub.sat"]
+INTEGER_PREDICATES = ["eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"]
 FLOATS = {"half": 16, "bfloat": 16, "float": 32, "double": 64}
-FLOAT_PREDICATES = "oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno".split()
-UNARY_FLOAT = "fabs floor ceil trunc round roundeven".split()
-BINARY_FLOAT = "minimum maximum minimumnum maximumnum copysign".split()
+FLOAT_PREDICATES = [
+    "oeq",
+    "ogt",
+    "oge",
+    "olt",
+    "ole",
+    "one",
+    "ord",
+    "ueq",
+    "ugt",
+    "uge",
+    "ult",
+    "ule",
+    "une",
+    "uno",
+]
+UNARY_FLOAT = ["fabs", "floor", "ceil", "trunc", "round", "roundeven"]
+BINARY_FLOAT = ["minimum", "maximum", "minimumnum", "maximumnum", "copysign"]
 SLOT = 16
 
 numbers = random.Random(0)

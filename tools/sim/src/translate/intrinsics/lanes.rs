@@ -1,0 +1,132 @@
+//! The `amdgcn` intrinsics that work between lanes.
+
+use wavefold_target::Dpp;
+
+use super::Intrinsic;
+use crate::arithmetic::{IntOp, Relations, ScalarOp};
+use crate::program::{Id, Reg, WaveOp};
+use crate::translate::emitter::{Emitter, Supported};
+use crate::translate::math::combiner;
+use crate::translate::shape::Part;
+use crate::translate::wave::Operand;
+
+impl Intrinsic<'_> {
+    pub(super) fn between_lanes(
+        &self,
+        e: &mut Emitter,
+        name: &str,
+    ) -> Supported<Option<Vec<Part>>> {
+        let target = &self.environment.target;
+        let first = self.arguments.first().map_or(&[][..], Vec::as_slice);
+        Ok(Some(match name {
+            "ballot" => vec![e.ballot(self.reg(0)?, self.result_scalar()?)],
+            "icmp" | "fcmp" => {
+                let condition = self.comparison(e)?;
+                vec![e.ballot(condition, self.result_scalar()?)]
+            }
+            "inverse.ballot" => {
+                let lane = e.id(Id::Lane);
+                let shifted = e.int(IntOp::LShr, 64, self.reg(0)?, lane);
+                self.result(e.int_with(IntOp::And, 64, shifted, 1))?
+            }
+            "mbcnt.lo" => self.result(e.count_below(self.reg(0)?, 0, self.reg(1)?))?,
+            "mbcnt.hi" => self.result(e.count_below(self.reg(0)?, 32, self.reg(1)?))?,
+            "readfirstlane" => e.across_lanes(WaveOp::ReadFirstLane, first, &[]),
+            "readlane" => e.across_lanes(WaveOp::ReadLane, first, &[Operand::Same(self.reg(1)?)]),
+            "writelane" => e.across_lanes(
+                WaveOp::WriteLane,
+                first,
+                &[Operand::Same(self.reg(1)?), Operand::Each(self.parts(2)?)],
+            ),
+            "set.inactive" => {
+                e.across_lanes(WaveOp::SetInactive, first, &[Operand::Each(self.parts(1)?)])
+            }
+            "strict.wwm" | "wwm" => e.across_lanes(WaveOp::LeaveWholeWave, first, &[]),
+            // Helper lanes run everywhere here.
+            "wqm" | "softwqm" | "strict.wqm" => first.to_vec(),
+            "update.dpp" => {
+                let op = self.dpp(e, 2)?;
+                e.across_lanes(op, first, &[Operand::Each(self.parts(1)?)])
+            }
+            "mov.dpp" => {
+                let (op, old) = (
+                    self.dpp(e, 1)?,
+                    first.iter().map(|part| e.poison(part.scalar)).collect::<Vec<_>>(),
+                );
+                e.across_lanes(op, &old, &[Operand::Each(first)])
+            }
+            "mov.dpp8" => {
+                e.require(target, target.has_permlanex16(), "DPP8");
+                let lane = e.id(Id::Lane);
+                let (eight, place) =
+                    (e.int_with(IntOp::And, 32, lane, 56), e.int_with(IntOp::And, 32, lane, 7));
+                let shift = e.int_with(IntOp::Mul, 32, place, 3);
+                let selector = e.int(IntOp::LShr, 32, self.reg(1)?, shift);
+                let selector = e.int_with(IntOp::And, 32, selector, 7);
+                let source = e.int(IntOp::Or, 32, eight, selector);
+                e.across_lanes(WaveOp::Gather, first, &[Operand::Same(source)])
+            }
+            "permlane16" | "permlanex16" => {
+                let (fetch_inactive, zero_fill) =
+                    (self.immediate(e, 4)? != 0, self.immediate(e, 5)? != 0);
+                let op = WaveOp::Permlane16 {
+                    other_row: name == "permlanex16",
+                    fetch_inactive,
+                    zero_fill,
+                };
+                e.permlane16(target, op, [first, self.parts(1)?], [self.reg(2)?, self.reg(3)?])
+            }
+            "permlane64" => e.permlane64(target, first),
+            "ds.bpermute" | "ds.permute" => {
+                let (op, lane) = (
+                    if name == "ds.permute" { WaveOp::Scatter } else { WaveOp::Gather },
+                    e.permuted_lane(target, self.reg(0)?),
+                );
+                e.across_lanes(op, self.parts(1)?, &[Operand::Same(lane)])
+            }
+            "ds.swizzle" => {
+                e.across_lanes(WaveOp::Swizzle(self.immediate(e, 1)? as u16), first, &[])
+            }
+            "wave.shuffle" => {
+                let lane =
+                    e.int_with(IntOp::And, 32, self.reg(1)?, (target.wave_size() - 1).into());
+                e.across_lanes(WaveOp::Shuffle, first, &[Operand::Same(lane)])
+            }
+            _ => {
+                let Some(reduction) = name.strip_prefix("wave.reduce.") else { return Ok(None) };
+                let Some(op) = combiner(reduction, self.part(0)?)? else { return Ok(None) };
+                e.across_lanes(WaveOp::Reduce { op, cluster: target.wave_size() }, first, &[])
+            }
+        }))
+    }
+
+    /// The DPP move whose four controls start at argument `first`.
+    fn dpp(&self, e: &mut Emitter, first: usize) -> Supported<WaveOp> {
+        let [control, rows, banks, zero_fill] =
+            [0, 1, 2, 3].map(|offset| self.immediate(e, first + offset));
+        let number = control? as u32;
+        let control =
+            Dpp::decode(number).ok_or_else(|| format!("the reserved DPP control {number:#x}"))?;
+        Ok(e.dpp(&self.environment.target, control, rows? as u8, banks? as u8, zero_fill? != 0))
+    }
+
+    /// The comparison of `amdgcn.icmp` or `amdgcn.fcmp`, which give it by LLVM's number.
+    fn comparison(&self, e: &mut Emitter) -> Supported<Reg> {
+        const ORDERS: [Relations; 4] =
+            [Relations::GREATER, Relations::AT_LEAST, Relations::LESS, Relations::AT_MOST];
+        let (a, b) = (self.part(0)?, self.part(1)?);
+        let (holds, signed) = match self.immediate(e, 2)? as usize {
+            float @ 0..16 => {
+                return Ok(e.scalar(
+                    ScalarOp::FloatCompare(Relations(float as u8), a.format()?),
+                    &[a.reg(), b.reg()],
+                ));
+            }
+            32 => (Relations::EQUAL, false),
+            33 => (Relations::DIFFERENT, false),
+            order @ 34..42 => (ORDERS[(order - 34) % 4], order >= 38),
+            _ => return Err(self.unknown()),
+        };
+        Ok(e.compare(holds, signed, a, b).reg())
+    }
+}
