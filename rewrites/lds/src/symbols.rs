@@ -52,6 +52,12 @@ pub(crate) fn set_absolute_address(ctx: &Context, global: Global, address: u32) 
     global.0.set_metadata(ctx, ABSOLUTE_SYMBOL, Md::Tuple(bounds.into()));
 }
 
+pub(crate) fn clear_absolute_address(ctx: &Context, global: Global) {
+    let mut attachments = global.0.attachments(ctx);
+    attachments.retain(|kind| kind != ABSOLUTE_SYMBOL);
+    global.0.set_attachments(ctx, attachments);
+}
+
 /// Makes a variable a definition at `address`.
 ///
 /// If it `is_exposed`, LLVM's optimizer might not see every way to it, or might split it into parts

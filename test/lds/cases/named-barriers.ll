@@ -3,10 +3,13 @@
 ;
 ; RUN: wavefold-opt %s --mcpu gfx1250 --passes 'default' -o %t.ll
 ; RUN: llc -mcpu=gfx1250 %t.ll -o - 2>&1 | FileCheck %s --implicit-check-not=warning
+; RUN: wavefold-opt %s --mcpu gfx1250 --passes 'pack-lds,lower-lds{addresses=constant}' -o %t.ll
+; RUN: llc -mcpu=gfx1250 %t.ll -o - 2>&1 | FileCheck %s --implicit-check-not=warning
 ; CHECK-LABEL: {{^(.L)?}}meet:
 ; CHECK: s_mov_b32 m0, 1
 ; CHECK-LABEL: {{^}}both:
 ; CHECK: s_mov_b32 m0, 2
+; CHECK: .amdhsa_named_barrier_count 1
 ; CHECK: LDSByteSize: 4 bytes
 ; CHECK-LABEL: {{^}}other:
 ; CHECK: LDSByteSize: 0 bytes

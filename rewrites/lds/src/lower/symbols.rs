@@ -9,8 +9,8 @@ use super::table::{Table, add_table};
 use crate::layout::Extent;
 use crate::survey::lds_symbols;
 use crate::symbols::{
-    LDS, absolute_address, alignment_at, define_at, erase_unless_in_metadata, extent_of,
-    set_absolute_address,
+    LDS, absolute_address, alignment_at, barrier_number, clear_absolute_address, define_at,
+    erase_unless_in_metadata, extent_of, set_absolute_address,
 };
 use crate::used_lists;
 
@@ -58,6 +58,11 @@ impl Symbols {
             let global = Global(module.load(ctx, id)?);
             let (extent, address) =
                 (extent_of(ctx, module, global)?, absolute_address(ctx, module, global));
+            if is_constant && address.is_some_and(|it| barrier_number(it.into()) > 0) {
+                // `llc` counts a kernel's barriers by their globals, so it must number them too.
+                clear_absolute_address(ctx, global);
+                continue;
+            }
             let identifier = &module[id].identifier;
             this.ends.extend(
                 address.map(|it| (identifier.clone(), extent.size.saturating_add(it.into()))),
