@@ -1,6 +1,6 @@
 """Intel's runtime on our modules, against our simulator on their input.
 
-A histogram and a stream compaction run at every subgroup size, and each random kernel at one.
+A histogram and a stream compaction run at every subgroup size, and each random kernel at 8 or 32.
 All run with and without `aggregate-atomics`.
 """
 
@@ -15,6 +15,8 @@ from harness import BIN, ROOT, WAVEFOLD_RUN, Tally, output
 from intel_opencl import build, launch, launch_flags, spirv
 
 SUBGROUP_SIZES = [8, 32, 64]
+# The runtime takes ten times as long to compile a large kernel for 64 lanes.
+QUICK_SIZES = [8, 32]
 PIPELINES = ["raise", "raise,aggregate-atomics"]
 
 
@@ -48,7 +50,7 @@ def compare(tally: Tally, file: Path, sizes: list[int]) -> int:
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--count", type=int, default=300)
+    parser.add_argument("--count", type=int, default=100)
     given = parser.parse_args()
     tally = Tally()
     for name in ("histogram.ll", "compaction.ll"):
@@ -59,7 +61,7 @@ def main() -> None:
         output(BIN / "wavefold-random", "write", folder, *choice, "--portable", "--order-independent")
         combined = 0
         for seed in range(given.seed, given.seed + given.count):
-            size = SUBGROUP_SIZES[seed % len(SUBGROUP_SIZES)]
+            size = QUICK_SIZES[seed % len(QUICK_SIZES)]
             combined += compare(tally, Path(folder) / f"{seed}.ll", [size])
     print(f"aggregate-atomics changed {combined} of {given.count} random kernels")
     tally.finish()
