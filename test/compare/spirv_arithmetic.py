@@ -9,11 +9,23 @@ from collections.abc import Iterator
 from itertools import product
 
 from harness import Tally, output
-from intel_opencl import build, launch, spirv
+from opencl import build, launch, spirv
 
-SHAPES = [(1, 0), (4, 0), (8, 0), (24, 0), (33, 0), (48, 0), (64, 0), (1, 4), (7, 3), (16, 5), (32, 1)]
-BINARY = "add sub mul and or xor".split()
-SAME_TYPE = "smin smax umin umax sadd.sat uadd.sat ssub.sat usub.sat".split()
+SHAPES = [
+    (1, 0),
+    (4, 0),
+    (8, 0),
+    (24, 0),
+    (33, 0),
+    (48, 0),
+    (64, 0),
+    (1, 4),
+    (7, 3),
+    (16, 5),
+    (32, 1),
+]
+BINARY = ["add", "sub", "mul", "and", "or", "xor"]
+SAME_TYPE = ["smin", "smax", "umin", "umax", "sadd.sat", "uadd.sat", "ssub.sat", "usub.sat"]
 CHECKED = [f"{sign}{name}.with.overflow" for sign in "su" for name in ("add", "sub", "mul")]
 FLOATS = [0.0, -0.0, 1.5, -2.5, 1e-40, 3e9, -1e30, float("inf"), float("nan")]
 GLOBAL = "ptr addrspace(1)"
@@ -40,7 +52,11 @@ class Body:
     def operand(self, place: int, bits: int) -> str:
         address = self.add(f"getelementptr i64, {GLOBAL} %in, i64 {place}")
         wide = self.add(f"load {self.of('i64')}, {GLOBAL} {address}, align 8")
-        return wide if bits == 64 else self.add(f"trunc {self.of('i64')} {wide} to {self.of(f'i{bits}')}")
+        return (
+            wide
+            if bits == 64
+            else self.add(f"trunc {self.of('i64')} {wide} to {self.of(f'i{bits}')}")
+        )
 
     def keep(self, instruction: str, bits: int = 0) -> None:
         bits, wide = bits or self.bits, self.of("i64")

@@ -6,7 +6,7 @@
 import re
 
 from harness import ROOT, Tally
-from intel_opencl import build, launch, launch_flags, spirv
+from opencl import build, launch, launch_flags, spirv
 
 
 def main() -> None:
@@ -19,7 +19,9 @@ def main() -> None:
                 for index, listed in re.findall(r"EXPECT: (\d+) = (.*)", text):
                     expected = listed.split(", ")
                     found = list(map(str, results[int(index)] or []))[: len(expected)]
-                    tally.check(found == expected, f"{file.name} {options}: {found}, not {expected}")
+                    tally.check(
+                        found == expected, f"{file.name} {options}: {found}, not {expected}"
+                    )
     tally.finish()
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from harness import BIN, ROOT, WAVEFOLD_RUN, Tally, output
-from intel_opencl import build, launch, launch_flags, spirv
+from opencl import build, launch, launch_flags, spirv
 
 SUBGROUP_SIZES = [8, 32, 64]
 # The runtime takes ten times as long to compile a large kernel for 64 lanes.
@@ -58,7 +58,9 @@ def main() -> None:
         tally.check(combined == len(SUBGROUP_SIZES), f"{name}: no atomic was combined")
     with tempfile.TemporaryDirectory() as folder:
         choice = [f"--seed={given.seed}", f"--count={given.count}"]
-        output(BIN / "wavefold-random", "write", folder, *choice, "--portable", "--order-independent")
+        output(
+            BIN / "wavefold-random", "write", folder, *choice, "--portable", "--order-independent"
+        )
         combined = 0
         for seed in range(given.seed, given.seed + given.count):
             size = QUICK_SIZES[seed % len(QUICK_SIZES)]

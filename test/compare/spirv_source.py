@@ -10,7 +10,7 @@ from typing import Any
 
 from darktable import CLANG, FOLDER, as_llvm, sources
 from harness import ROOT, Tally, output
-from intel_opencl import build, launch, launch_flags, spirv
+from opencl import build, launch, launch_flags, spirv
 
 NOISE = random.Random(0)
 PIXELS = ",".join(f"{NOISE.random():.4f}" for _ in range(251))
@@ -22,7 +22,10 @@ DARKTABLE = {
     "sharpen": ("sharpen_mix", f"{IN} f32<4>:0.5,0.25 {OUT} {SIZE} f32:2 f32:0.1"),
     "hazeremoval": ("hazeremoval_box_min_x", f"{SIZE} f32<1>:{PIXELS} f32<1> i32:2"),
     "gaussian": ("gaussian_transpose_4c", f"f32[1024]:{PIXELS} f32[1024] {SIZE} u32:8 lds[1152]"),
-    "bilateral": ("splat", f"{IN} f32[1024] {SIZE} i32:5 i32:5 i32:5 f32:4 f32:0.25 lds[256] lds[2048]"),
+    "bilateral": (
+        "splat",
+        f"{IN} f32[1024] {SIZE} i32:5 i32:5 i32:5 f32:4 f32:0.25 lds[256] lds[2048]",
+    ),
 }
 
 

@@ -29,7 +29,9 @@ cl = import_module("pyopencl")
 warnings.simplefilter("ignore", cl.CompilerWarning)
 CONTEXT = cl.Context(cl.get_platforms()[0].get_devices())
 QUEUE = cl.CommandQueue(CONTEXT)
-CODES = dict(zip("i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 f64".split(), "bBhHiIqQefd"))
+CODES = dict(
+    zip(["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f16", "f32", "f64"], "bBhHiIqQefd")
+)
 IMAGE_SIDE = 16
 
 
