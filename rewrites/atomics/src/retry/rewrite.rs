@@ -46,6 +46,7 @@ pub(super) fn raise(b: &mut Builder, plan: &Plan) {
     }
     let found = b.bitcast(old, cas.value_type(b.ctx));
     replace_pair(b, cas.op, [found, succeeded]);
+    skip_casts_back(b, old);
 
     let kept = open_ring(b, &plan.blocks);
     for index in (0..header.arguments(b.ctx).len()).rev() {
@@ -71,6 +72,17 @@ fn replace_pair(b: &mut Builder, cas: OpPtr, members: [Value; 2]) {
         }
     }
     b.replace_results(cas, vec![pair]);
+}
+
+/// `bitcast(bitcast(old))`  =>  `old`, where a float came out of the loop as an integer.
+fn skip_casts_back(b: &mut Builder, old: Value) {
+    let casts_of = |value: Value| {
+        value.users(b.ctx).into_iter().filter(|user| user.opcode(b.ctx) == Opcode::Bitcast)
+    };
+    let twice = casts_of(old).flat_map(|cast| casts_of(cast.result(b.ctx)));
+    let back: Vec<_> =
+        twice.filter(|cast| cast.result_type(b.ctx) == old.get_type(b.ctx)).collect();
+    back.into_iter().for_each(|cast| b.replace_results(cast, vec![old]));
 }
 
 /// Makes the last exit that matters unconditional, and returns the blocks up to it.
