@@ -77,11 +77,7 @@ impl Target {
         let natural = bytes.next_power_of_two();
         let unaligned = |feature| self.has(feature | Features::UNALIGNED_MODE);
         let speed_if = |allowed, speed| {
-            if allowed {
-                speed
-            } else {
-                AccessSpeed::Forbidden
-            }
+            if allowed { speed } else { AccessSpeed::Forbidden }
         };
         match space {
             _ if alignment >= natural => AccessSpeed::Fast,
@@ -129,12 +125,7 @@ impl Target {
 
     /// Whether `access` is one machine instruction.
     pub fn is_one_instruction(&self, access: &Access) -> bool {
-        let Access {
-            space,
-            bytes,
-            alignment,
-            ..
-        } = *access;
+        let Access { space, bytes, alignment, .. } = *access;
         if !INSTRUCTION_BYTES.contains(&bytes) || bytes > self.widest_access(access) {
             return false;
         }
@@ -171,18 +162,10 @@ impl Target {
             let alignment = 1 << (access.alignment | offset).trailing_zeros();
             let fits = |&bytes: &u64| {
                 bytes <= access.bytes - offset
-                    && self.is_one_instruction(&Access {
-                        bytes,
-                        alignment,
-                        ..*access
-                    })
+                    && self.is_one_instruction(&Access { bytes, alignment, ..*access })
             };
             let bytes = INSTRUCTION_BYTES.into_iter().find(fits).unwrap_or(1);
-            pieces.push(Piece {
-                offset,
-                bytes,
-                alignment,
-            });
+            pieces.push(Piece { offset, bytes, alignment });
             offset += bytes;
         }
         pieces

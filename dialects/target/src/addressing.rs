@@ -106,10 +106,7 @@ impl Target {
     /// How code gets the address of a variable in `space`. A variable is `dso_local` if no other
     /// code object can replace it.
     pub fn symbol_addressing(&self, space: AddressSpace, dso_local: bool) -> SymbolAddressing {
-        if matches!(
-            space,
-            AddressSpace::Lds | AddressSpace::Region | AddressSpace::Private
-        ) {
+        if matches!(space, AddressSpace::Lds | AddressSpace::Region | AddressSpace::Private) {
             SymbolAddressing::Allocated
         } else if matches!(self.os(), Os::AmdPal | Os::Mesa3d) {
             SymbolAddressing::Absolute

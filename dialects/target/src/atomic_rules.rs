@@ -15,10 +15,8 @@ const NO_INSTRUCTION: AtomicPlan = plan(
     AtomicStrategy::RetryLoop,
     "the chip has no instruction for this operation, type and space",
 );
-const NO_FLAT_INSTRUCTION: AtomicPlan = plan(
-    AtomicStrategy::TestEverySpace,
-    "there is a global instruction for it, but no flat one",
-);
+const NO_FLAT_INSTRUCTION: AtomicPlan =
+    plan(AtomicStrategy::TestEverySpace, "there is a global instruction for it, but no flat one");
 const MAY_BE_FINE_GRAINED: AtomicPlan = plan(
     AtomicStrategy::RetryLoop,
     "the instruction does not work on fine-grained memory of the host or of another GPU",
@@ -49,15 +47,13 @@ impl Target {
         let bits = atomic.ty.bits();
         let may_be_private = atomic.space == AddressSpace::Flat && atomic.may_be_private;
         match atomic.operation {
-            _ if atomic.space == AddressSpace::Private => plan(
-                ThroughFlat,
-                "other lanes can reach private memory through flat pointers",
-            ),
+            _ if atomic.space == AddressSpace::Private => {
+                plan(ThroughFlat, "other lanes can reach private memory through flat pointers")
+            }
             AtomicOperation::Load | AtomicOperation::Store => NATIVE,
-            _ if bits == 64 && may_be_private => plan(
-                TestPrivate,
-                "a 64-bit flat atomic does nothing to private memory",
-            ),
+            _ if bits == 64 && may_be_private => {
+                plan(TestPrivate, "a 64-bit flat atomic does nothing to private memory")
+            }
             AtomicOperation::Rmw(RmwKind::And | RmwKind::Or | RmwKind::Xor) if bits < 32 => {
                 plan(MaskedWord, "atomics work on whole words")
             }
@@ -90,10 +86,7 @@ impl Target {
         use RmwKind::*;
         let negated = |add: AtomicPlan| match add.strategy {
             AtomicStrategy::RetryLoop => add,
-            _ => plan(
-                AtomicStrategy::NegatedAdd,
-                "only the addition is an instruction here",
-            ),
+            _ => plan(AtomicStrategy::NegatedAdd, "only the addition is an instruction here"),
         };
         match kind {
             // These two, and compare-and-swap, are all that PCI Express carries.
@@ -174,10 +167,7 @@ impl Target {
         if !self.has(needed) && !exists_if_unused {
             NO_INSTRUCTION
         } else if !self.has(needed) && atomic.result_is_used {
-            plan(
-                AtomicStrategy::RetryLoop,
-                "the chip's instruction does not return the old value",
-            )
+            plan(AtomicStrategy::RetryLoop, "the chip's instruction does not return the old value")
         } else if atomic.space != Lds && !self.float_instruction_reaches(atomic) {
             MAY_BE_FINE_GRAINED
         } else if loses_denormals {

@@ -51,10 +51,7 @@ const GFX8: Family = Family {
     ..GENERIC
 };
 
-const GFX810: Family = Family {
-    features: features!(GFX8 + XNACK_SUPPORT),
-    ..GFX8
-};
+const GFX810: Family = Family { features: features!(GFX8 + XNACK_SUPPORT), ..GFX8 };
 
 const GFX9: Family = Family {
     generation: Generation::Gfx9,
@@ -62,15 +59,10 @@ const GFX9: Family = Family {
     ..GFX8
 };
 
-const GFX906: Family = Family {
-    features: features!(GFX9 + SRAMECC_SUPPORT),
-    ..GFX9
-};
+const GFX906: Family = Family { features: features!(GFX9 + SRAMECC_SUPPORT), ..GFX9 };
 
-const GFX908: Family = Family {
-    features: features!(GFX906 + FADD_F32_UNUSED | FADD_V2F16_UNUSED),
-    ..GFX9
-};
+const GFX908: Family =
+    Family { features: features!(GFX906 + FADD_F32_UNUSED | FADD_V2F16_UNUSED), ..GFX9 };
 
 const GFX90A: Family = Family {
     features: features!(
@@ -122,10 +114,8 @@ const GFX10_1: Family = Family {
     ..RDNA
 };
 
-const GFX10_3: Family = Family {
-    features: features!(RDNA + FMIN_F64_GLOBAL | FMIN_F64_FLAT | SUB_SAT_GLOBAL),
-    ..RDNA
-};
+const GFX10_3: Family =
+    Family { features: features!(RDNA + FMIN_F64_GLOBAL | FMIN_F64_FLAT | SUB_SAT_GLOBAL), ..RDNA };
 
 const GFX11: Family = Family {
     generation: Generation::Gfx11,
@@ -237,8 +227,6 @@ pub(crate) fn is_too_old(name: &str) -> bool {
         "bonaire", "carrizo", "hainan", "hawaii", "iceland", "kabini", "kaveri", "mullins",
         "oland", "pitcairn", "tahiti", "tonga", "verde",
     ];
-    let number = name
-        .strip_prefix("gfx")
-        .and_then(|digits| digits.parse::<u32>().ok());
+    let number = name.strip_prefix("gfx").and_then(|digits| digits.parse::<u32>().ok());
     NAMES.contains(&name) || matches!(number, Some(600..=602 | 700..=705 | 801 | 802))
 }

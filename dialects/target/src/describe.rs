@@ -23,10 +23,7 @@ fn table(title: &str, header: Row, rows: impl IntoIterator<Item = Row>) -> Strin
     let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();
     let mut text = format!("{title}\n");
     for row in &rows {
-        let cells = row
-            .iter()
-            .zip(&widths)
-            .map(|(cell, width)| format!("  {cell:width$}"));
+        let cells = row.iter().zip(&widths).map(|(cell, width)| format!("  {cell:width$}"));
         text += cells.collect::<String>().trim_end();
         text.push('\n');
     }
@@ -35,11 +32,7 @@ fn table(title: &str, header: Row, rows: impl IntoIterator<Item = Row>) -> Strin
 
 fn list<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
     let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
-    if items.is_empty() {
-        "-".into()
-    } else {
-        items.join(separator)
-    }
+    if items.is_empty() { "-".into() } else { items.join(separator) }
 }
 
 fn yes_no(answer: bool) -> &'static str {
@@ -63,9 +56,7 @@ impl Target {
     }
 
     fn chip_table(&self) -> String {
-        let wave_sizes = [32, 64]
-            .into_iter()
-            .filter(|&lanes| self.supports_wave_size(lanes));
+        let wave_sizes = [32, 64].into_iter().filter(|&lanes| self.supports_wave_size(lanes));
         let moves = [
             ("row_shr", self.supports_dpp(Dpp::RowShr(1))),
             ("row_bcast", self.supports_dpp(Dpp::RowBcast15)),
@@ -83,17 +74,11 @@ impl Target {
             row!["LDS granule", self.lds_granule()],
             row![
                 "lane moves",
-                list(
-                    moves.iter().filter(|(_, has)| *has).map(|(name, _)| name),
-                    ", "
-                )
+                list(moves.iter().filter(|(_, has)| *has).map(|(name, _)| name), ", ")
             ],
             row!["bpermute reach", self.bpermute_reach()],
             row!["named barriers", yes_no(self.has_named_barriers())],
-            row![
-                "scalar offsets",
-                format!("{}..{}", scalar.start(), scalar.end())
-            ],
+            row!["scalar offsets", format!("{}..{}", scalar.start(), scalar.end())],
             row!["LDS aperture", self.aperture_text(Lds)],
             row!["private aperture", self.aperture_text(Private)],
         ];
@@ -114,17 +99,9 @@ impl Target {
     fn addressing_table(&self) -> String {
         let rows = AddressSpace::ALL.map(|space| {
             let offsets = self.offset_range(space);
-            let indexed = self.is_legal_addressing_mode(
-                space,
-                AddressingMode {
-                    scale: 1,
-                    offset: 0,
-                },
-            );
-            let widest_store = list(
-                (!space.is_read_only()).then(|| self.widest_store(space)),
-                "",
-            );
+            let indexed =
+                self.is_legal_addressing_mode(space, AddressingMode { scale: 1, offset: 0 });
+            let widest_store = list((!space.is_read_only()).then(|| self.widest_store(space)), "");
             row![
                 space,
                 format!("{}..{}", offsets.start(), offsets.end()),
@@ -135,13 +112,7 @@ impl Target {
         });
         table(
             "Addressing",
-            row![
-                "space",
-                "offsets",
-                "base + index",
-                "widest store",
-                "prefetch"
-            ],
+            row!["space", "offsets", "base + index", "widest store", "prefetch"],
             rows,
         )
     }
@@ -162,9 +133,7 @@ impl Target {
                 row
             })
         });
-        let header = row![
-            "space", "bytes", "align 1", "align 2", "align 4", "align 8", "align 16"
-        ];
+        let header = row!["space", "bytes", "align 1", "align 2", "align 4", "align 8", "align 16"];
         table("Misaligned accesses, as instructions x bytes", header, rows)
     }
 
@@ -190,13 +159,8 @@ impl Target {
     }
 
     fn symbol_table(&self) -> String {
-        let symbols = [
-            (Global, true),
-            (Global, false),
-            (Constant, true),
-            (Constant, false),
-            (Lds, true),
-        ];
+        let symbols =
+            [(Global, true), (Global, false), (Constant, true), (Constant, false), (Lds, true)];
         let rows = symbols.map(|(space, dso_local)| {
             let address = match self.symbol_addressing(space, dso_local) {
                 SymbolAddressing::Allocated => "allocated",
@@ -211,11 +175,7 @@ impl Target {
                 yes_no(self.folds_offset_into_symbol(space, dso_local))
             ]
         });
-        table(
-            "Global variables",
-            row!["space", "dso_local", "address", "offset folds"],
-            rows,
-        )
+        table("Global variables", row!["space", "dso_local", "address", "offset folds"], rows)
     }
 
     /// The table's cells are numbered notes, since few distinct plans fill many cells.
@@ -231,13 +191,10 @@ impl Target {
             if !remedies.is_empty() {
                 note += &format!("; avoided by {}", list(remedies, " or "));
             }
-            let number = notes
-                .iter()
-                .position(|known| *known == note)
-                .unwrap_or_else(|| {
-                    notes.push(note);
-                    notes.len() - 1
-                });
+            let number = notes.iter().position(|known| *known == note).unwrap_or_else(|| {
+                notes.push(note);
+                notes.len() - 1
+            });
             format!("{} [{}]", strategy_name(plan.strategy), number + 1)
         };
         let columns = [
@@ -251,11 +208,7 @@ impl Target {
         ];
         let mut rows = Vec::new();
         for kind in RmwKind::ALL {
-            for &(name, ty) in if kind.is_float() {
-                FLOAT_TYPES
-            } else {
-                INTEGER_TYPES
-            } {
+            for &(name, ty) in if kind.is_float() { FLOAT_TYPES } else { INTEGER_TYPES } {
                 let mut row = row![kind.keyword(), name];
                 row.extend(columns.map(|(space, scope)| {
                     cell(AtomicAccess {
@@ -277,19 +230,13 @@ impl Target {
             "flat, system",
             "buffer, agent"
         ];
-        let notes = notes
-            .iter()
-            .zip(1..)
-            .map(|(note, number)| format!("  [{number}] {note}\n"));
+        let notes = notes.iter().zip(1..).map(|(note, number)| format!("  [{number}] {note}\n"));
         table("Atomics without hints", header, rows) + &notes.collect::<String>()
     }
 }
 
-const INTEGER_TYPES: &[(&str, AtomicType)] = &[
-    ("i8, i16", AtomicType::Int(16)),
-    ("i32", AtomicType::Int(32)),
-    ("i64", AtomicType::Int(64)),
-];
+const INTEGER_TYPES: &[(&str, AtomicType)] =
+    &[("i8, i16", AtomicType::Int(16)), ("i32", AtomicType::Int(32)), ("i64", AtomicType::Int(64))];
 
 const FLOAT_TYPES: &[(&str, AtomicType)] = &[
     ("f16, bf16", AtomicType::Other(16)),
@@ -314,9 +261,7 @@ fn strategy_name(strategy: AtomicStrategy) -> &'static str {
 
 fn space_table() -> String {
     let rows = AddressSpace::ALL.map(|space| {
-        let aliases = AddressSpace::ALL
-            .into_iter()
-            .filter(|&other| space.may_alias(other));
+        let aliases = AddressSpace::ALL.into_iter().filter(|&other| space.may_alias(other));
         row![
             space,
             space.number(),
@@ -351,9 +296,5 @@ fn intrinsic_table() -> String {
         let written = effects.iter().filter(|effect| effect.writes).map(place);
         row![name, list(read, ", "), list(written, ", ")]
     });
-    table(
-        "Memory of llvm.amdgcn intrinsics",
-        row!["name starts with", "reads", "writes"],
-        rows,
-    )
+    table("Memory of llvm.amdgcn intrinsics", row!["name starts with", "reads", "writes"], rows)
 }

@@ -40,10 +40,9 @@ impl Dpp {
     pub fn encode(self) -> u32 {
         let nibble = |value: u8| u32::from(value & 15);
         match self {
-            Self::QuadPerm(lanes) => lanes
-                .iter()
-                .rev()
-                .fold(0, |bits, &lane| bits << 2 | u32::from(lane & 3)),
+            Self::QuadPerm(lanes) => {
+                lanes.iter().rev().fold(0, |bits, &lane| bits << 2 | u32::from(lane & 3))
+            }
             Self::RowShl(distance) => 0x100 | nibble(distance),
             Self::RowShr(distance) => 0x110 | nibble(distance),
             Self::RowRor(distance) => 0x120 | nibble(distance),
@@ -101,10 +100,7 @@ impl Target {
     }
 
     fn is_cdna2_or_later(&self) -> bool {
-        matches!(
-            self.name(),
-            "gfx90a" | "gfx942" | "gfx950" | "gfx9-4-generic"
-        )
+        matches!(self.name(), "gfx90a" | "gfx942" | "gfx950" | "gfx9-4-generic")
     }
 
     /// Whether a lane can read the other row of its 32 lanes, with `permlanex16`.

@@ -24,71 +24,35 @@ impl MemoryEffect {
 }
 
 const fn reads(space: AddressSpace) -> MemoryEffect {
-    MemoryEffect {
-        space,
-        operand: None,
-        reads: true,
-        writes: false,
-    }
+    MemoryEffect { space, operand: None, reads: true, writes: false }
 }
 
 const fn writes(space: AddressSpace) -> MemoryEffect {
-    MemoryEffect {
-        space,
-        operand: None,
-        reads: false,
-        writes: true,
-    }
+    MemoryEffect { space, operand: None, reads: false, writes: true }
 }
 
 const fn updates(space: AddressSpace) -> MemoryEffect {
-    MemoryEffect {
-        space,
-        operand: None,
-        reads: true,
-        writes: true,
-    }
+    MemoryEffect { space, operand: None, reads: true, writes: true }
 }
 
 /// Names after `llvm.amdgcn.`, less `raw.`, `struct.` and `ptr.`. The first prefix to match wins.
 pub(crate) const MEMORY_INTRINSICS: &[(&str, &[MemoryEffect])] = &[
-    (
-        "buffer.load.lds",
-        &[reads(BufferResource).through(0), writes(Lds).through(1)],
-    ),
+    ("buffer.load.lds", &[reads(BufferResource).through(0), writes(Lds).through(1)]),
     ("buffer.load", &[reads(BufferResource).through(0)]),
     ("buffer.store", &[writes(BufferResource).through(1)]),
-    (
-        "buffer.atomic.cmpswap",
-        &[updates(BufferResource).through(2)],
-    ),
+    ("buffer.atomic.cmpswap", &[updates(BufferResource).through(2)]),
     ("buffer.atomic", &[updates(BufferResource).through(1)]),
     ("atomic.buffer.load", &[reads(BufferResource).through(0)]),
     ("tbuffer.load", &[reads(BufferResource).through(0)]),
     ("tbuffer.store", &[writes(BufferResource).through(1)]),
     ("s.buffer.load", &[reads(Constant).through(0)]),
-    (
-        "load.to.lds",
-        &[reads(Global).through(0), writes(Lds).through(1)],
-    ),
-    (
-        "global.load.lds",
-        &[reads(Global).through(0), writes(Lds).through(1)],
-    ),
-    (
-        "global.load.async.to.lds",
-        &[reads(Global).through(0), writes(Lds).through(1)],
-    ),
-    (
-        "global.store.async.from.lds",
-        &[writes(Global).through(0), reads(Lds).through(1)],
-    ),
+    ("load.to.lds", &[reads(Global).through(0), writes(Lds).through(1)]),
+    ("global.load.lds", &[reads(Global).through(0), writes(Lds).through(1)]),
+    ("global.load.async.to.lds", &[reads(Global).through(0), writes(Lds).through(1)]),
+    ("global.store.async.from.lds", &[writes(Global).through(0), reads(Lds).through(1)]),
     ("global.load", &[reads(Global).through(0)]),
     ("global.atomic", &[updates(Global).through(0)]),
-    (
-        "cluster.load.async.to.lds",
-        &[reads(Global).through(0), writes(Lds).through(1)],
-    ),
+    ("cluster.load.async.to.lds", &[reads(Global).through(0), writes(Lds).through(1)]),
     ("cluster.load", &[reads(Global).through(0)]),
     ("tensor.load.to.lds", &[reads(Global), writes(Lds)]),
     ("tensor.store.from.lds", &[writes(Global), reads(Lds)]),
@@ -96,14 +60,8 @@ pub(crate) const MEMORY_INTRINSICS: &[(&str, &[MemoryEffect])] = &[
     ("flat.atomic", &[updates(Flat).through(0)]),
     ("cooperative.atomic.load", &[reads(Flat).through(0)]),
     ("cooperative.atomic.store", &[writes(Flat).through(0)]),
-    (
-        "ds.append",
-        &[updates(Lds).through(0), updates(Region).through(0)],
-    ),
-    (
-        "ds.consume",
-        &[updates(Lds).through(0), updates(Region).through(0)],
-    ),
+    ("ds.append", &[updates(Lds).through(0), updates(Region).through(0)]),
+    ("ds.consume", &[updates(Lds).through(0), updates(Region).through(0)]),
     ("ds.atomic", &[updates(Lds).through(0)]),
     ("ds.load", &[reads(Lds).through(0)]),
     ("ds.read", &[reads(Lds).through(0)]),
@@ -129,11 +87,7 @@ pub fn intrinsic_memory_effects(name: &str) -> Option<&'static [MemoryEffect]> {
         .into_iter()
         .fold(name, |name, form| name.strip_prefix(form).unwrap_or(name));
     let is_prefix = |prefix| {
-        name.strip_prefix(prefix)
-            .is_some_and(|rest: &str| rest.is_empty() || rest.starts_with('.'))
+        name.strip_prefix(prefix).is_some_and(|rest: &str| rest.is_empty() || rest.starts_with('.'))
     };
-    MEMORY_INTRINSICS
-        .iter()
-        .find(|(prefix, _)| is_prefix(*prefix))
-        .map(|&(_, effects)| effects)
+    MEMORY_INTRINSICS.iter().find(|(prefix, _)| is_prefix(*prefix)).map(|&(_, effects)| effects)
 }

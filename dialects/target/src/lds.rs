@@ -23,20 +23,14 @@ impl Target {
             return 0;
         }
         let is_rdna = self.generation() >= Generation::Gfx10;
-        let units = if is_rdna && !self.has(Features::CU_MODE) {
-            2
-        } else {
-            1
-        };
+        let units = if is_rdna && !self.has(Features::CU_MODE) { 2 } else { 1 };
         let simds = if is_rdna { 2 * units } else { 4 };
         let waves = group_size.div_ceil(self.wave_size()).max(1);
         let by_waves = simds * self.family.waves_per_simd / waves;
         // A workgroup of one wave needs none of the unit's 16 barriers.
         let by_barriers = if waves == 1 { u32::MAX } else { 16 * units };
         let allocated = lds_bytes.next_multiple_of(self.lds_granule());
-        let by_lds = (units * self.lds_bytes())
-            .checked_div(allocated)
-            .unwrap_or(u32::MAX);
+        let by_lds = (units * self.lds_bytes()).checked_div(allocated).unwrap_or(u32::MAX);
         by_waves.min(by_barriers).min(by_lds)
     }
 }

@@ -18,18 +18,10 @@ impl Remedy {
     const CHANGES: u8 = 4;
 
     fn of_bits(bits: u8) -> Self {
-        let [
-            no_fine_grained,
-            no_remote,
-            agent_scope,
-            ignore_denormal_mode,
-        ] = [1, 2, 4, 8].map(|bit| bits & bit != 0);
+        let [no_fine_grained, no_remote, agent_scope, ignore_denormal_mode] =
+            [1, 2, 4, 8].map(|bit| bits & bit != 0);
         Self {
-            hints: MemoryHints {
-                no_fine_grained,
-                no_remote,
-                ignore_denormal_mode,
-            },
+            hints: MemoryHints { no_fine_grained, no_remote, ignore_denormal_mode },
             agent_scope,
         }
     }
@@ -50,16 +42,11 @@ impl fmt::Display for Remedy {
         let changes = [
             (self.hints.no_fine_grained, "!amdgpu.no.fine.grained.memory"),
             (self.hints.no_remote, "!amdgpu.no.remote.memory"),
-            (
-                self.hints.ignore_denormal_mode,
-                "!amdgpu.ignore.denormal.mode",
-            ),
+            (self.hints.ignore_denormal_mode, "!amdgpu.ignore.denormal.mode"),
             (self.agent_scope, "syncscope(\"agent\")"),
         ];
-        let names: Vec<_> = changes
-            .into_iter()
-            .filter_map(|(needed, name)| needed.then_some(name))
-            .collect();
+        let names: Vec<_> =
+            changes.into_iter().filter_map(|(needed, name)| needed.then_some(name)).collect();
         f.write_str(&names.join(" with "))
     }
 }

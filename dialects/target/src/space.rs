@@ -133,10 +133,7 @@ impl AddressSpace {
 
     /// Whether the pointer holds a buffer descriptor.
     pub const fn is_buffer(self) -> bool {
-        matches!(
-            self,
-            Self::BufferFatPointer | Self::BufferResource | Self::BufferStridedPointer
-        )
+        matches!(self, Self::BufferFatPointer | Self::BufferResource | Self::BufferStridedPointer)
     }
 
     const fn is_device_memory(self) -> bool {

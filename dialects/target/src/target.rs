@@ -85,9 +85,7 @@ impl Target {
 
     /// Every chip, with its defaults.
     pub fn all() -> impl Iterator<Item = Self> {
-        CHIPS
-            .iter()
-            .map(|&(name, family)| Self::of_family(name, family))
+        CHIPS.iter().map(|&(name, family)| Self::of_family(name, family))
     }
 
     fn of_family(name: &'static str, family: &'static Family) -> Self {
@@ -96,11 +94,7 @@ impl Target {
             family,
             features: family.features | Features::UNALIGNED_MODE,
             chosen: Features::empty(),
-            wave_size: if family.features.contains(Features::WAVE32) {
-                32
-            } else {
-                64
-            },
+            wave_size: if family.features.contains(Features::WAVE32) { 32 } else { 64 },
             xnack: None,
             sramecc: None,
             os: Os::AmdHsa,
@@ -109,9 +103,8 @@ impl Target {
     }
 
     fn with_setting(mut self, text: &str) -> Result<Self, TargetError> {
-        let (setting, sign) = text
-            .split_at_checked(text.len().saturating_sub(1))
-            .unwrap_or_default();
+        let (setting, sign) =
+            text.split_at_checked(text.len().saturating_sub(1)).unwrap_or_default();
         let (slot, support) = match (setting, sign) {
             ("xnack", "+" | "-") => (&mut self.xnack, Features::XNACK_SUPPORT),
             ("sramecc", "+" | "-") => (&mut self.sramecc, Features::SRAMECC_SUPPORT),
@@ -158,10 +151,7 @@ impl Target {
     /// Chooses waves of 32 or 64 lanes. The generic target takes either.
     pub fn with_wave_size(mut self, lanes: u32) -> Result<Self, TargetError> {
         if !self.supports_wave_size(lanes) {
-            return Err(TargetError::UnsupportedWaveSize {
-                chip: self.name,
-                lanes,
-            });
+            return Err(TargetError::UnsupportedWaveSize { chip: self.name, lanes });
         }
         self.wave_size = lanes;
         Ok(self)
@@ -171,19 +161,14 @@ impl Target {
     pub fn with_os(mut self, os: Os) -> Self {
         self.os = os;
         if !self.chosen.contains(Features::UNALIGNED_MODE) {
-            self.features
-                .set(Features::UNALIGNED_MODE, os == Os::AmdHsa);
+            self.features.set(Features::UNALIGNED_MODE, os == Os::AmdHsa);
         }
         self
     }
 
     /// Chooses the code object version, as `5` or as the module flag's `500`.
     pub fn with_code_object_version(mut self, version: u32) -> Self {
-        self.code_object_version = if version >= 100 {
-            version / 100
-        } else {
-            version
-        };
+        self.code_object_version = if version >= 100 { version / 100 } else { version };
         self
     }
 

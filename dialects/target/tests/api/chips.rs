@@ -50,13 +50,8 @@ fn wave_sizes() {
 fn a_named_feature_wins_over_the_operating_system() {
     let speed = |target: Target| target.access_speed(AddressSpace::Global, 4, 1);
     assert_eq!(speed(chip("gfx900")), AccessSpeed::Fast);
-    assert_eq!(
-        speed(chip("gfx900").with_os(Os::AmdPal)),
-        AccessSpeed::Forbidden
-    );
-    let off = chip("gfx900")
-        .with_features("-unaligned-access-mode")
-        .unwrap();
+    assert_eq!(speed(chip("gfx900").with_os(Os::AmdPal)), AccessSpeed::Forbidden);
+    let off = chip("gfx900").with_features("-unaligned-access-mode").unwrap();
     assert_eq!(speed(off.with_os(Os::AmdHsa)), AccessSpeed::Forbidden);
 }
 
@@ -73,9 +68,7 @@ fn workgroups_are_limited_by_lds_waves_and_barriers() {
 
 #[test]
 fn encodings_round_trip() {
-    let controls: Vec<_> = (0..0x200)
-        .filter_map(|code| Some((code, Dpp::decode(code)?)))
-        .collect();
+    let controls: Vec<_> = (0..0x200).filter_map(|code| Some((code, Dpp::decode(code)?))).collect();
     assert_eq!(controls.len(), 256 + 3 * 15 + 8 + 2 * 16);
     assert!(controls.iter().all(|(code, dpp)| dpp.encode() == *code));
     for kind in RmwKind::ALL {
@@ -86,19 +79,10 @@ fn encodings_round_trip() {
 
 #[test]
 fn pointer_widths_agree_with_the_data_layout() {
-    for space in AddressSpace::ALL
-        .into_iter()
-        .filter(|space| (1..10).contains(&space.number()))
-    {
+    for space in AddressSpace::ALL.into_iter().filter(|space| (1..10).contains(&space.number())) {
         let prefix = format!("p{}:", space.number());
-        let entry = AMDGPU_DATA_LAYOUT
-            .split('-')
-            .find_map(|entry| entry.strip_prefix(&prefix));
-        let fields: Vec<u32> = entry
-            .unwrap()
-            .split(':')
-            .map(|n| n.parse().unwrap())
-            .collect();
+        let entry = AMDGPU_DATA_LAYOUT.split('-').find_map(|entry| entry.strip_prefix(&prefix));
+        let fields: Vec<u32> = entry.unwrap().split(':').map(|n| n.parse().unwrap()).collect();
         assert_eq!(space.pointer_bits(), fields[0]);
         assert_eq!(space.memory_bits(), fields[1]);
         assert_eq!(space.index_bits(), *fields.get(3).unwrap_or(&fields[0]));

@@ -8,11 +8,7 @@ fn chip(name: &str) -> Target {
 }
 
 fn sizes(target: Target, access: Access) -> Vec<u64> {
-    target
-        .split_access(&access)
-        .iter()
-        .map(|piece| piece.bytes)
-        .collect()
+    target.split_access(&access).iter().map(|piece| piece.bytes).collect()
 }
 
 #[test]
@@ -35,10 +31,7 @@ fn pieces_cover_exactly_the_access() {
 
 #[test]
 fn splitting_follows_the_chip() {
-    assert_eq!(
-        sizes(chip("gfx900"), Access::new(Private, 12, 16)),
-        [4, 4, 4]
-    );
+    assert_eq!(sizes(chip("gfx900"), Access::new(Private, 12, 16)), [4, 4, 4]);
     assert_eq!(sizes(chip("gfx942"), Access::new(Private, 12, 16)), [12]);
     assert_eq!(sizes(chip("gfx1010"), Access::new(Flat, 16, 8)), [8, 8]);
     assert_eq!(sizes(chip("gfx1030"), Access::new(Flat, 16, 8)), [16]);
@@ -65,10 +58,7 @@ fn only_aligned_uniform_loads_of_constant_memory_widen() {
 
 #[test]
 fn aliasing_is_symmetric() {
-    for (a, b) in AddressSpace::ALL
-        .into_iter()
-        .flat_map(|a| AddressSpace::ALL.map(|b| (a, b)))
-    {
+    for (a, b) in AddressSpace::ALL.into_iter().flat_map(|a| AddressSpace::ALL.map(|b| (a, b))) {
         assert_eq!(a.may_alias(b), b.may_alias(a));
     }
     assert!(Flat.may_alias(Lds) && Global.may_alias(BufferFatPointer));
@@ -78,10 +68,7 @@ fn aliasing_is_symmetric() {
 #[test]
 fn apertures_depend_on_chip_and_code_object() {
     assert_eq!(chip("gfx900").aperture(Lds), Some(ApertureSource::Register));
-    assert_eq!(
-        chip("gfx803").aperture(Lds),
-        Some(ApertureSource::ImplicitArgument(196))
-    );
+    assert_eq!(chip("gfx803").aperture(Lds), Some(ApertureSource::ImplicitArgument(196)));
     let old = chip("gfx803").with_code_object_version(400);
     assert_eq!(old.aperture(Private), Some(ApertureSource::Queue(0x44)));
     assert!(!chip("gfx1250").is_free_cast(Flat, Private));
@@ -92,11 +79,7 @@ fn apertures_depend_on_chip_and_code_object() {
 fn remedies_are_the_smallest_changes_that_work() {
     let remedies = |name, kind, ty| {
         let atomic = AtomicAccess::new(AtomicOperation::Rmw(kind), ty, Global);
-        chip(name)
-            .remedies(&atomic)
-            .iter()
-            .map(Remedy::to_string)
-            .collect::<Vec<_>>()
+        chip(name).remedies(&atomic).iter().map(Remedy::to_string).collect::<Vec<_>>()
     };
     assert_eq!(
         remedies("gfx90a", RmwKind::FAdd, AtomicType::F32),
@@ -104,11 +87,7 @@ fn remedies_are_the_smallest_changes_that_work() {
     );
     assert_eq!(
         remedies("gfx942", RmwKind::Max, AtomicType::Int(32)),
-        [
-            "!amdgpu.no.fine.grained.memory",
-            "!amdgpu.no.remote.memory",
-            "syncscope(\"agent\")"
-        ]
+        ["!amdgpu.no.fine.grained.memory", "!amdgpu.no.remote.memory", "syncscope(\"agent\")"]
     );
     assert!(remedies("gfx942", RmwKind::Nand, AtomicType::Int(32)).is_empty());
 }
@@ -117,18 +96,11 @@ fn remedies_are_the_smallest_changes_that_work() {
 fn intrinsics_name_their_memory() {
     let effects = |name| {
         let effects = intrinsic_memory_effects(name)?.iter();
-        Some(
-            effects
-                .map(|e| (e.space, e.operand, e.reads, e.writes))
-                .collect::<Vec<_>>(),
-        )
+        Some(effects.map(|e| (e.space, e.operand, e.reads, e.writes)).collect::<Vec<_>>())
     };
     assert_eq!(
         effects("llvm.amdgcn.struct.ptr.buffer.load.lds").unwrap(),
-        [
-            (BufferResource, Some(0), true, false),
-            (Lds, Some(1), false, true)
-        ]
+        [(BufferResource, Some(0), true, false), (Lds, Some(1), false, true)]
     );
     assert_eq!(
         effects("llvm.amdgcn.raw.buffer.atomic.cmpswap.i32").unwrap(),
