@@ -19,7 +19,7 @@ CHIPS = ["gfx90a", "gfx1100", "gfx942", "gfx1200", "gfx1030"]
 # llc takes most of the time, so by default it gets only the real modules up to this size.
 QUICK_LLC_BYTES = 130_000
 WAVE_OPERATIONS = re.compile(
-    r"call [^@]*@llvm\.amdgcn\.(update\.dpp|permlane\w+|read\w*lane|writelane|mbcnt|set\.inactive|strict\.wwm)"
+    r"call [^@\n]*@llvm\.amdgcn\.(update\.dpp|permlane\w+|read\w*lane|writelane|mbcnt|set\.inactive|strict\.wwm)"
     r"|= (atomicrmw (?:volatile )?\w+|cmpxchg)"
 )
 KERNEL = re.compile(r'^define [^@]*amdgpu_kernel [^@]*@("[^"]*"|[^(]*)\(.* #(\d+)', re.MULTILINE)
