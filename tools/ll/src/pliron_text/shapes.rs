@@ -5,7 +5,7 @@ use pliron::{
     attribute::attr_cast,
     builtin::attr_interfaces::TypedAttrInterface,
     context::Context,
-    input_err,
+    input_err, input_error,
     linked_list::ContainsLinkedList,
     result::Result,
     r#type::{TypeHandle, Typed},
@@ -136,7 +136,8 @@ pub fn check(ctx: &Context, module: OpPtr) -> Result<()> {
     }
     let mut heights = Heights(ctx, FxHashMap::default());
     for op in nested_ops(ctx, module) {
-        check_op(&mut heights, op).or_else(|reason| input_err!(op.location(ctx), "{}", reason))?;
+        check_op(&mut heights, op)
+            .map_err(|reason| input_error!(op.location(ctx), "{}", reason))?;
     }
     Ok(())
 }
