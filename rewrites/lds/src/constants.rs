@@ -1,32 +1,67 @@
 //! Vectors, arrays and structs that hold addresses which are about to stop being constants.
 
-use wavefold_dialects::prelude::*;
-use wavefold_rewrite::Builder;
+use std::any::TypeId;
 
-pub(crate) fn names_any(constant: &Constant, is_wanted: &dyn Fn(&Identifier) -> bool) -> bool {
+use wavefold_dialects::prelude::*;
+use wavefold_rewrite::{AnyOp, Builder, Match, Miss, Pattern, require};
+
+/// New addresses for some symbols.
+pub(crate) trait Addresses {
+    fn replaces(&self, symbol: &Identifier) -> bool;
+
+    /// The address of a symbol that it replaces.
+    fn build(&self, b: &mut Builder, symbol: &Identifier) -> Option<Value>;
+}
+
+/// `<ptr @a, ptr @b>`  =>  the same vector, array or struct, built from the new addresses.
+pub(crate) struct ReplaceInConstant<'a>(pub &'a dyn Addresses);
+
+impl Pattern for ReplaceInConstant<'_> {
+    const NAME: &'static str = "replace-lds-in-constant";
+    type Root = AnyOp;
+    type Plan = Constant;
+
+    fn op_types(&self) -> Vec<TypeId> {
+        Opcode::Constant.op_types()
+    }
+
+    fn check(&self, ctx: &Context, AnyOp(op): AnyOp) -> Match<Constant> {
+        let constant = Constant::of_op(ctx, op, Opcode::Constant).ok_or_else(Miss::unrelated)?;
+        require!(names_any(&constant, self.0));
+        Ok(constant)
+    }
+
+    fn rewrite(&self, b: &mut Builder, AnyOp(op): AnyOp, constant: Constant) {
+        let ty = op.result_type(b.ctx);
+        let value = spell_out(b, ty, constant, self.0);
+        b.replace(op, value);
+    }
+}
+
+fn names_any(constant: &Constant, addresses: &dyn Addresses) -> bool {
     let mut found = false;
-    constant.for_each_symbol(&mut |symbol| found |= is_wanted(symbol));
+    constant.for_each_symbol(&mut |symbol| found |= addresses.replaces(symbol));
     found
 }
 
-/// Builds `constant` a member at a time, with each symbol as `address` gives it, if it does.
-pub(crate) fn spell_out(
+/// Builds `constant` a member at a time.
+fn spell_out(
     b: &mut Builder,
     ty: TypeHandle,
     constant: Constant,
-    address: &dyn Fn(&mut Builder, &Identifier) -> Option<Value>,
+    addresses: &dyn Addresses,
 ) -> Value {
     if let Constant::Symbol(symbol) = &constant {
-        return address(b, symbol).unwrap_or_else(|| b.constant(ty, constant));
+        return addresses.build(b, symbol).unwrap_or_else(|| b.constant(ty, constant));
     }
-    if !names_any(&constant, &|_| true) {
+    if !names_any(&constant, addresses) {
         return b.constant(ty, constant);
     }
     let mut members = Vec::new();
     while let Some(member_type) = ty.member(b.ctx, members.len() as u64)
         && let Some(member) = constant.member(members.len())
     {
-        members.push(spell_out(b, member_type, member, address));
+        members.push(spell_out(b, member_type, member, addresses));
     }
     assemble(b, ty, members)
 }

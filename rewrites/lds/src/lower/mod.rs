@@ -10,11 +10,9 @@ use wavefold_dialects::{Module, lds, prelude::*};
 use wavefold_rewrite::{Legality, Mode, PatternSet, convert};
 use wavefold_stage::{FunctionScope, ModuleScope, OptionInfo, Pass, PassInfo};
 
+use crate::constants::ReplaceInConstant;
 use crate::symbols::LDS;
-use patterns::{
-    AssembleAggregate, FoldAbsoluteAddress, FoldInConstant, LowerAddress, LowerKernelId,
-    LowerLookup,
-};
+use patterns::{AssembleAggregate, FoldAbsoluteAddress, LowerAddress, LowerKernelId, LowerLookup};
 use symbols::Symbols;
 
 pub(crate) const INFO: PassInfo = PassInfo::new(
@@ -71,15 +69,14 @@ impl Pass for LowerLds {
 
 fn lower_ops(scope: &mut FunctionScope, symbols: &Symbols) -> Result<bool> {
     let (module, identifier) = (scope.module, scope.function.identifier(scope.ctx));
+    let fold = FoldAbsoluteAddress(symbols, module);
     let patterns = PatternSet::new()
         .with(LowerAddress { symbols, module, function: &identifier })
         .with(LowerLookup(symbols))
         .with(LowerKernelId)
         .with(AssembleAggregate);
     let patterns = match symbols.is_constant {
-        true => patterns
-            .with(FoldAbsoluteAddress(symbols, module))
-            .with(FoldInConstant(symbols, module)),
+        true => patterns.with(fold).with(ReplaceInConstant(&fold)),
         false => patterns,
     };
     let legality = Legality::new()

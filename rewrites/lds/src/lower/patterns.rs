@@ -1,15 +1,13 @@
 //! LDS ops become LLVM's.
 
-use std::any::TypeId;
-
 use pliron_llvm::ops::GepIndex;
 use wavefold_dialects::{Md, ModuleInfo, lds, llx, prelude::*};
-use wavefold_rewrite::{AnyOp, Builder, Match, Miss, Pattern, require};
+use wavefold_rewrite::{Builder, Match, Miss, Pattern};
 use wavefold_target::AddressSpace;
 
 use super::symbols::Symbols;
 use super::table::Table;
-use crate::constants::{assemble, names_any, spell_out};
+use crate::constants::{Addresses, assemble};
 use crate::symbols::{LDS, constant_expression, offset_by};
 
 /// `inttoptr (i32 address)`.
@@ -150,6 +148,7 @@ impl Symbols {
 }
 
 /// `addressof @variable`, which has an absolute address  =>  that number.
+#[derive(Clone, Copy)]
 pub(super) struct FoldAbsoluteAddress<'a>(pub &'a Symbols, pub &'a ModuleInfo);
 
 impl Pattern for FoldAbsoluteAddress<'_> {
@@ -167,29 +166,12 @@ impl Pattern for FoldAbsoluteAddress<'_> {
     }
 }
 
-/// The same, inside a vector, array or struct.
-pub(super) struct FoldInConstant<'a>(pub &'a Symbols, pub &'a ModuleInfo);
-
-impl Pattern for FoldInConstant<'_> {
-    const NAME: &'static str = "fold-absolute-in-constant";
-    type Root = AnyOp;
-    type Plan = Constant;
-
-    fn op_types(&self) -> Vec<TypeId> {
-        Opcode::Constant.op_types()
+impl Addresses for FoldAbsoluteAddress<'_> {
+    fn replaces(&self, symbol: &Identifier) -> bool {
+        self.0.absolute(symbol).is_some()
     }
 
-    fn check(&self, ctx: &Context, AnyOp(op): AnyOp) -> Match<Constant> {
-        let constant = Constant::of_op(ctx, op, Opcode::Constant).ok_or_else(Miss::unrelated)?;
-        require!(names_any(&constant, &|symbol| self.0.absolute(symbol).is_some()));
-        Ok(constant)
-    }
-
-    fn rewrite(&self, b: &mut Builder, AnyOp(op): AnyOp, constant: Constant) {
-        let ty = op.result_type(b.ctx);
-        let value = spell_out(b, ty, constant, &|b, symbol| {
-            Some(constant_address(b, self.1, self.0.absolute(symbol)?))
-        });
-        b.replace(op, value);
+    fn build(&self, b: &mut Builder, symbol: &Identifier) -> Option<Value> {
+        Some(constant_address(b, self.1, self.0.absolute(symbol)?))
     }
 }

@@ -12,10 +12,11 @@ use wavefold_dialects::{SymbolKind, prelude::*};
 use wavefold_rewrite::{PatternSet, apply_once};
 use wavefold_stage::{FunctionScope, ModuleScope, OptionInfo, Options, Pass, PassInfo};
 
+use crate::constants::ReplaceInConstant;
 use crate::options::{Budget, PackOptions, Strategy};
 use crate::plan::plan;
 use crate::survey::{Survey, lds_symbols};
-use patterns::{Addresser, PlaceInConstant, PlaceVariable};
+use patterns::{Addresser, PlaceVariable};
 use placement::Placement;
 
 const NAME: &str = "pack-lds";
@@ -117,7 +118,7 @@ impl Pass for PackLds {
         let Some(viewpoint) = placement.viewpoint(id) else { return Ok(needs_id) };
         let addresser = Addresser::new(module, placement, function, viewpoint);
         let patterns =
-            PatternSet::new().with(PlaceVariable(&addresser)).with(PlaceInConstant(&addresser));
+            PatternSet::new().with(PlaceVariable(&addresser)).with(ReplaceInConstant(&addresser));
         Ok(apply_once(scope.ctx, function.0, &patterns, scope.remarks) || needs_id)
     }
 }

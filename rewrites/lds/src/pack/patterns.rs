@@ -6,11 +6,11 @@ use std::cell::RefCell;
 use pliron::irbuild::inserter::OpInsertionPoint;
 use rustc_hash::FxHashMap;
 use wavefold_dialects::{ModuleInfo, lds, prelude::*};
-use wavefold_rewrite::{AnyOp, Builder, Match, Miss, Pattern, require};
+use wavefold_rewrite::{AnyOp, Builder, Match, Miss, Pattern};
 
 use super::accesses::{alignment_after, refine};
 use super::placement::{Placement, Site};
-use crate::constants::{names_any, spell_out};
+use crate::constants::Addresses;
 use crate::survey::Viewpoint;
 use crate::symbols::{LDS, offset_by};
 
@@ -113,29 +113,12 @@ impl Pattern for PlaceVariable<'_> {
     }
 }
 
-/// `<ptr @a, ptr @b>`  =>  the same vector, array or struct, built from their places.
-pub(super) struct PlaceInConstant<'a>(pub &'a Addresser<'a>);
-
-impl Pattern for PlaceInConstant<'_> {
-    const NAME: &'static str = "place-lds-in-constant";
-    type Root = AnyOp;
-    type Plan = Constant;
-
-    fn op_types(&self) -> Vec<TypeId> {
-        Opcode::Constant.op_types()
+impl Addresses for Addresser<'_> {
+    fn replaces(&self, symbol: &Identifier) -> bool {
+        self.resolve(symbol).is_some()
     }
 
-    fn check(&self, ctx: &Context, AnyOp(op): AnyOp) -> Match<Constant> {
-        let constant = Constant::of_op(ctx, op, Opcode::Constant).ok_or_else(Miss::unrelated)?;
-        require!(names_any(&constant, &|symbol| self.0.resolve(symbol).is_some()));
-        Ok(constant)
-    }
-
-    fn rewrite(&self, b: &mut Builder, AnyOp(op): AnyOp, constant: Constant) {
-        let ty = op.result_type(b.ctx);
-        let value = spell_out(b, ty, constant, &|b, symbol| {
-            Some(self.0.address(b, self.0.resolve(symbol)?))
-        });
-        b.replace(op, value);
+    fn build(&self, b: &mut Builder, symbol: &Identifier) -> Option<Value> {
+        Some(self.address(b, self.resolve(symbol)?))
     }
 }
