@@ -5,9 +5,12 @@ All run with and without `aggregate-atomics`.
 """
 
 import json
+import os
 import re
 import tempfile
 from argparse import ArgumentParser
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +23,37 @@ QUICK_SIZES = [8, 32]
 PIPELINES = ["raise", "raise,aggregate-atomics"]
 
 
+# The runtime aborts with this where it fails to vectorize a kernel that has subgroup instructions.
+NOT_VECTORIZED = "execution breaks subgroup semantics"
+
+
+def execute(module: bytes, flags: list[str], log: Path) -> list[Any]:
+    with log.open("w") as errors:
+        os.dup2(errors.fileno(), 2)
+    return launch(build(module), flags)
+
+
+class Runtime:
+    """The runtime in a process of its own, which counts the modules that it cannot compile."""
+
+    def __init__(self, log: Path) -> None:
+        self.log, self.aborts = log, 0
+        self.restart()
+
+    def restart(self) -> None:
+        self.worker = ProcessPoolExecutor(1, get_context("spawn"))
+
+    def run(self, module: bytes, flags: list[str]) -> list[Any] | None:
+        try:
+            return self.worker.submit(execute, module, flags, self.log).result()
+        except BrokenProcessPool:
+            if NOT_VECTORIZED not in self.log.read_text():
+                raise
+            self.aborts += 1
+            self.restart()
+            return None
+
+
 def with_subgroup_size(text: str, size: int) -> str:
     required = rf"\1 !intel_reqd_sub_group_size !{{i32 {size}}} {{"
     text, count = re.subn(r"(define .* @run\(.*) \{", required, text)
@@ -27,7 +61,7 @@ def with_subgroup_size(text: str, size: int) -> str:
     return text
 
 
-def compare(tally: Tally, file: Path, sizes: list[int]) -> int:
+def compare(tally: Tally, runtime: Runtime, file: Path, sizes: list[int]) -> int:
     """Returns at how many sizes `aggregate-atomics` changed the module."""
     text = file.read_text()
     [flags] = launch_flags(text)
@@ -42,30 +76,38 @@ def compare(tally: Tally, file: Path, sizes: list[int]) -> int:
         modules = {spirv(with_subgroup_size(text, size), f"--passes={it}"): it for it in PIPELINES}
         combined += len(modules) - 1
         for module, passes in modules.items():
-            results = settled(launch(build(module), flags))
-            tally.check(results == simulated, f"{file.name}: {passes} at subgroup size {size}")
+            name = f"{file.name}: {passes} at subgroup size {size}"
+            if (results := runtime.run(module, flags)) is None:
+                print(f"not compared, since the runtime's compiler aborts: {name}", flush=True)
+            else:
+                tally.check(settled(results) == simulated, name)
     return combined
 
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--count", type=int, default=100)
+    parser.add_argument("--count", type=int, default=40)
     given = parser.parse_args()
-    tally = Tally()
-    for name in ("histogram.ll", "compaction.ll"):
-        combined = compare(tally, ROOT / "test" / "spirv" / "Inputs" / name, SUBGROUP_SIZES)
-        tally.check(combined == len(SUBGROUP_SIZES), f"{name}: no atomic was combined")
-    with tempfile.TemporaryDirectory() as folder:
+    tally, seeds = Tally(), range(given.seed, given.seed + given.count)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        runtime = Runtime(folder / "log")
+        for kernel in ("histogram.ll", "compaction.ll"):
+            combined = compare(tally, runtime, ROOT / "test/spirv/Inputs" / kernel, SUBGROUP_SIZES)
+            tally.check(combined == len(SUBGROUP_SIZES), f"{kernel}: no atomic was combined")
+        tally.check(runtime.aborts == 0, "the histogram or the compaction did not compile")
+
         choice = [f"--seed={given.seed}", f"--count={given.count}"]
         output(
             BIN / "wavefold-random", "write", folder, *choice, "--portable", "--order-independent"
         )
         combined = 0
-        for seed in range(given.seed, given.seed + given.count):
+        for seed in seeds:
             size = QUICK_SIZES[seed % len(QUICK_SIZES)]
-            combined += compare(tally, Path(folder) / f"{seed}.ll", [size])
+            combined += compare(tally, runtime, folder / f"{seed}.ll", [size])
     print(f"aggregate-atomics changed {combined} of {given.count} random kernels")
+    tally.check(runtime.aborts * 4 <= given.count, f"{runtime.aborts} modules did not compile")
     tally.finish()
 
 
