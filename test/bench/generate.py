@@ -72,7 +72,9 @@ def last_atomic(value: str) -> str:
 
 def instructions(count: int) -> Lines:
     rounds = count // 10
-    yield from kernel("k", ["  %v0 = add i32 %id, 0", *arithmetic(rounds), last_atomic(f"%v{rounds}")])
+    yield from kernel(
+        "k", ["  %v0 = add i32 %id, 0", *arithmetic(rounds), last_atomic(f"%v{rounds}")]
+    )
 
 
 def blocks(count: int) -> Lines:
@@ -119,7 +121,9 @@ def shared_helpers(count: int) -> Lines:
         yield variable(f"v{h}", 1 + h % 50)
         yield f"define internal void @h{h}() #0 {{\n  store i32 1, ptr addrspace(3) @v{h}\n  ret void\n}}"
     for k in range(count):
-        yield from kernel(f"k{k}", (f"  call void @h{(k * step + 1) % helpers}()" for step in (1, 3, 7)))
+        yield from kernel(
+            f"k{k}", (f"  call void @h{(k * step + 1) % helpers}()" for step in (1, 3, 7))
+        )
 
 
 def atomics(count: int) -> Lines:
@@ -132,7 +136,9 @@ def atomics(count: int) -> Lines:
 
 
 def metadata(count: int) -> Lines:
-    yield from kernel("k", (f"  store i32 {m}, ptr addrspace(1) %mem, !note !{m}" for m in range(0, count, 10)))
+    yield from kernel(
+        "k", (f"  store i32 {m}, ptr addrspace(1) %mem, !note !{m}" for m in range(0, count, 10))
+    )
     for m in range(count):
         yield f'!{m} = !{{!"node", i32 {m}, !{(m + 1) % count}}}'
 

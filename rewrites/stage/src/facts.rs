@@ -72,9 +72,9 @@ fn target_of(
     }
     let stated = |key| attributes.get(key).filter(|value| !value.is_empty());
     let mut target = match (stated("target-cpu"), &settings.target) {
-        (Some(cpu), Some(given)) if cpu == given.name() => given.clone(),
+        (Some(cpu), Some(given)) if cpu == given.name() => *given,
         (Some(cpu), _) => Target::new(cpu)?,
-        (None, given) => given.clone().unwrap_or_else(Target::generic),
+        (None, given) => given.unwrap_or_else(Target::generic),
     };
     // The flags yield to a function on another chip, which may lack what they ask for.
     if let Some(lanes) = settings

@@ -33,8 +33,8 @@ pub(super) fn run(
             );
         }
         if args.verify_each {
-            verify_module(ctx, module).or_else(|error| {
-                pliron::verify_err!(error.loc, "after `{}`: {}", pass, error.err)
+            verify_module(ctx, module).map_err(|error| {
+                pliron::verify_error!(error.loc, "after `{}`: {}", pass, error.err)
             })?;
         }
         checker.as_mut().map_or(Ok(()), |checker| checker.after(pass, ctx, module))
