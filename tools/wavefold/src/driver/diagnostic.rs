@@ -52,10 +52,7 @@ impl From<pliron::result::Error> for Diagnostic {
 
 impl From<wavefold_ll::ReadError> for Diagnostic {
     fn from(error: wavefold_ll::ReadError) -> Self {
-        Self {
-            position: Some((error.line as u32, error.column as u32)),
-            ..Self::error(error.message)
-        }
+        Self { position: Some((error.line, error.column)), ..Self::error(error.message) }
     }
 }
 

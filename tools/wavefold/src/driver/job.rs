@@ -150,7 +150,10 @@ impl<'a> Job<'a> {
 
         let mut for_llc = Vec::new();
         let sink: &mut Sink = &mut |bytes| match args.emit.needs_llc() {
-            true => Ok(for_llc.extend(bytes)),
+            true => {
+                for_llc.extend(bytes);
+                Ok(())
+            }
             false if args.disable_output => Ok(()),
             false => output.put(bytes),
         };
