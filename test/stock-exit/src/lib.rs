@@ -34,9 +34,14 @@ fn compile(ctx: &mut Context, module: ModuleOp, chip: &str, name: &str) -> (Stri
     converted.verify().unwrap();
 
     // llc-22 cannot read LLVM 23's text for floats, but reads its bitcode.
-    let bitcode = std::env::temp_dir().join(format!("stock-exit-{}-{name}-{chip}.bc", std::process::id()));
+    let bitcode =
+        std::env::temp_dir().join(format!("stock-exit-{}-{name}-{chip}.bc", std::process::id()));
     converted.bitcode_to_file(bitcode.to_str().unwrap()).unwrap();
-    let llc = Command::new("llc-22").arg(&bitcode).args([&format!("-mcpu={chip}"), "-o", "-"]).output().unwrap();
+    let llc = Command::new("llc-22")
+        .arg(&bitcode)
+        .args([&format!("-mcpu={chip}"), "-o", "-"])
+        .output()
+        .unwrap();
     std::fs::remove_file(bitcode).unwrap();
     assert!(llc.status.success(), "{}", String::from_utf8_lossy(&llc.stderr));
     (converted.to_string(), String::from_utf8(llc.stdout).unwrap())
