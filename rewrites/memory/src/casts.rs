@@ -13,6 +13,7 @@ use wavefold_stage::{Facts, FunctionScope, ModuleScope, Pass, PassInfo};
 use wavefold_target::{AddressSpace, ApertureSource, CastKind, Target};
 
 use crate::{
+    aperture_users::ApertureUsers,
     apertures,
     pointers::{NullTest, cast_spaces},
 };
@@ -21,12 +22,22 @@ pub(crate) const PASS: PassInfo = PassInfo::new(
     "lower-casts",
     "Turns address-space casts and tests into arithmetic on the apertures.",
     &[],
-    |_| Box::new(LowerCasts),
+    |_| Box::new(LowerCasts::default()),
 );
 
 const HIGH_BITS: &str = "amdgpu-32bit-address-high-bits";
 
-struct LowerCasts;
+#[derive(Default)]
+struct LowerCasts {
+    aperture_users: ApertureUsers,
+}
+
+fn uses_an_aperture(ctx: &Context, function: Function, _: &ModuleInfo, _: &Facts) -> bool {
+    function.ops(ctx).into_iter().any(|op| match op.opcode(ctx) {
+        Opcode::AddrSpaceCast => cast_spaces(ctx, op).0.is_segment(),
+        opcode => matches!(opcode, Opcode::IsSpace | Opcode::Aperture),
+    })
+}
 
 impl Pass for LowerCasts {
     /// Refuses an initializer that needs an aperture, which only a running kernel has.
@@ -34,7 +45,7 @@ impl Pass for LowerCasts {
         if scope.settings.is_spirv(scope.module) {
             return Ok(());
         }
-        scope.module.refresh_references(scope.ctx);
+        self.aperture_users = ApertureUsers::find(scope, uses_an_aperture)?;
         let module = &*scope.module;
         let is_in_segment = |id: &_| {
             AddressSpace::from_number(module[*id].address_space)
@@ -64,14 +75,20 @@ impl Pass for LowerCasts {
     }
 
     fn opcodes(&self) -> Option<OpcodeSet> {
-        Some(OpcodeSet::of(&[Opcode::AddrSpaceCast, Opcode::IsSpace, Opcode::Aperture]))
+        let casts = OpcodeSet::of(&[Opcode::AddrSpaceCast, Opcode::IsSpace, Opcode::Aperture]);
+        self.aperture_users.is_empty().then_some(casts)
+    }
+
+    /// The plan must see the casts and tests that earlier passes make.
+    fn streams(&self) -> bool {
+        false
     }
 
     fn run(&self, scope: &mut FunctionScope) -> Result<bool> {
         if scope.facts.spirv {
             return Ok(false);
         }
-        let (function, target) = (scope.function, scope.facts.target);
+        let function = scope.function;
         let patterns = cast_patterns(scope.ctx, function, scope.module, scope.facts);
         let changed = apply_once(scope.ctx, function.0, &patterns, scope.remarks);
 
@@ -80,10 +97,8 @@ impl Pass for LowerCasts {
                 apertures::INPUTS.iter().any(|input| call.is_intrinsic(scope.ctx, input))
             })
         };
-        if changed && function.ops(scope.ctx).into_iter().any(reads_input) {
-            apertures::admit_input(scope.ctx, function, &target);
-        }
-        Ok(changed)
+        let reads_input = changed && function.ops(scope.ctx).into_iter().any(reads_input);
+        Ok(self.aperture_users.admit_inputs(scope, reads_input) || changed)
     }
 }
 

@@ -1,7 +1,6 @@
 //! `expand-atomics`: each atomic becomes what the chip can carry out.
 
 mod dispatch;
-mod inputs;
 mod plain;
 mod question;
 mod retry;
@@ -15,9 +14,9 @@ use wavefold_target::{
     AddressSpace, AtomicAccess, AtomicOperation, AtomicPlan, AtomicStrategy, RmwKind, Target,
 };
 
-use self::{inputs::ApertureUsers, question::Surroundings, retry::Arithmetic};
+use self::{question::Surroundings, retry::Arithmetic};
 pub use self::{retry::retry_loop, word::masked_word};
-use crate::pointers;
+use crate::{aperture_users::ApertureUsers, pointers};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
     "expand-atomics",
@@ -74,9 +73,15 @@ pub fn expansion_patterns<'a>(
         .with(ExpandAtomic { exceptions, around: Surroundings::of(ctx, function, module, facts) })
 }
 
+fn may_test_a_space(ctx: &Context, function: Function, module: &ModuleInfo, facts: &Facts) -> bool {
+    let around = Surroundings::of(ctx, function, module, facts);
+    let mut atomics = function.ops(ctx).into_iter().filter_map(|op| Atomic::of(ctx, op));
+    atomics.any(|atomic| dispatch::may_test_spaces(&facts.target, &around.question(ctx, atomic)))
+}
+
 impl Pass for ExpandAtomics {
     fn plan(&mut self, scope: &mut ModuleScope) -> Result<()> {
-        self.aperture_users = ApertureUsers::find(scope)?;
+        self.aperture_users = ApertureUsers::find(scope, may_test_a_space)?;
         Ok(())
     }
 

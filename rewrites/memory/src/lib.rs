@@ -2,6 +2,7 @@
 //!
 //! Each is a pass in [`PASSES`], and a set of patterns for those who run a driver themselves.
 
+mod aperture_users;
 mod apertures;
 mod arguments;
 mod casts;

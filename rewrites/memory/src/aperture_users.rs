@@ -1,20 +1,22 @@
-//! Before gfx9, a test of the address space reads an implicit input of the kernel. `llc` trusts
+//! Before gfx9, a cast or a test of a space reads an implicit input of the kernel. `llc` trusts
 //! an attribute that denies that input, so it must leave the function and all of its callers.
 
 use pliron::result::Result;
 use rustc_hash::FxHashSet;
-use wavefold_dialects::{SymbolId, SymbolKind, prelude::*};
+use wavefold_dialects::{ModuleInfo, SymbolId, SymbolKind, prelude::*};
 use wavefold_stage::{Facts, FunctionScope, ModuleScope};
 
-use super::{Surroundings, dispatch::may_test_spaces};
 use crate::apertures::{admit_input, denying_attribute};
+
+/// Whether a pass will make a function use an aperture.
+pub(crate) type Need = fn(&Context, Function, &ModuleInfo, &Facts) -> bool;
 
 /// The functions through which that input must pass on its way to a function that they call.
 #[derive(Default)]
-pub(super) struct ApertureUsers(FxHashSet<SymbolId>);
+pub(crate) struct ApertureUsers(FxHashSet<SymbolId>);
 
 impl ApertureUsers {
-    pub fn find(scope: &mut ModuleScope) -> Result<Self> {
+    pub fn find(scope: &mut ModuleScope, needs_aperture: Need) -> Result<Self> {
         if scope.settings.is_spirv(scope.module) {
             return Ok(Self::default());
         }
@@ -46,7 +48,7 @@ impl ApertureUsers {
         let mut pending = Vec::new();
         for id in (0..callers.len()).map(SymbolId::new) {
             let is_called = !callers[id.index()].is_empty() || is_address_taken[id.index()];
-            if is_called && tests_spaces_through_input(scope, id)? {
+            if is_called && reads_input(scope, id, needs_aperture)? {
                 pending.push(id);
             }
         }
@@ -74,23 +76,17 @@ impl ApertureUsers {
     }
 }
 
-fn tests_spaces_through_input(scope: &mut ModuleScope, id: SymbolId) -> Result<bool> {
+/// A caller may deny the input though this function does not, so its own attributes do not count.
+fn reads_input(scope: &mut ModuleScope, id: SymbolId, needs_aperture: Need) -> Result<bool> {
     let symbol = &scope.module[id];
     if symbol.kind != SymbolKind::Function || !symbol.is_definition || symbol.is_erased {
         return Ok(false);
     }
-    let settings = scope.settings;
-    let denied =
-        scope.module.inspect(scope.ctx, id, false, |ctx, module, function| -> Result<_> {
-            let facts = Facts::of(ctx, function, module, settings)?;
-            let attribute =
-                denying_attribute(&facts.target).and_then(|key| function.attribute(ctx, key));
-            Ok(attribute.map(|_| facts))
-        })??;
-    let Some(facts) = denied else { return Ok(false) };
+    let facts = scope.facts(id)?;
+    if denying_attribute(&facts.target).is_none() {
+        return Ok(false);
+    }
     scope.module.inspect(scope.ctx, id, true, |ctx, module, function| {
-        let around = Surroundings::of(ctx, function, module, &facts);
-        let mut atomics = function.ops(ctx).into_iter().filter_map(|op| Atomic::of(ctx, op));
-        atomics.any(|atomic| may_test_spaces(&facts.target, &around.question(ctx, atomic)))
+        needs_aperture(ctx, function, module, &facts)
     })
 }
