@@ -1,7 +1,9 @@
 """Intel's runtime on our modules, against our simulator on their input.
 
 A histogram and a stream compaction run at every subgroup size, and each random kernel at 8 or 32.
-All run with and without `aggregate-atomics`.
+All run with and without `aggregate-atomics`. A module that meets one of the runtime's two known
+defects is listed, and not counted. Each defect is first shown from OpenCL C, so that neither excuse
+outlives it.
 """
 
 import json
@@ -21,20 +23,22 @@ SUBGROUP_SIZES = [8, 32, 64]
 # The runtime takes ten times as long to compile a large kernel for 64 lanes.
 QUICK_SIZES = [8, 32]
 PIPELINES = ["raise", "raise,aggregate-atomics"]
+INPUTS = ROOT / "test/spirv/Inputs"
 
-
-# The runtime aborts with this where it fails to vectorize a kernel that has subgroup instructions.
+# The runtime aborts with this where it runs a partial subgroup's `elect` lane by lane.
 NOT_VECTORIZED = "execution breaks subgroup semantics"
+# Once aggregated, these kernels have the shape of `merges_lanes`.
+MERGES_LANES = {"134.ll"}
 
 
-def execute(module: bytes, flags: list[str], log: Path) -> list[Any]:
+def execute(module: bytes | str, flags: list[str], log: Path) -> list[Any]:
     with log.open("w") as errors:
         os.dup2(errors.fileno(), 2)
-    return launch(build(module), flags)
+    return launch(build(module, "-cl-std=CL2.0" if isinstance(module, str) else ""), flags)
 
 
 class Runtime:
-    """The runtime in a process of its own, which counts the modules that it cannot compile."""
+    """The runtime in a process of its own, which counts the modules that it aborts on."""
 
     def __init__(self, log: Path) -> None:
         self.log, self.aborts = log, 0
@@ -43,7 +47,7 @@ class Runtime:
     def restart(self) -> None:
         self.worker = ProcessPoolExecutor(1, get_context("spawn"))
 
-    def run(self, module: bytes, flags: list[str]) -> list[Any] | None:
+    def run(self, module: bytes | str, flags: list[str]) -> list[Any] | None:
         try:
             return self.worker.submit(execute, module, flags, self.log).result()
         except BrokenProcessPool:
@@ -52,6 +56,19 @@ class Runtime:
             self.aborts += 1
             self.restart()
             return None
+
+
+def show_defects(tally: Tally, runtime: Runtime) -> None:
+    source = (INPUTS / "runtime-defects.cl").read_text()
+
+    def run(kernel: str, items: int, *arguments: str) -> list[Any] | None:
+        flags = [f"--kernel={kernel}", "--groups=1", f"--group-size={items}"]
+        return runtime.run(source, flags + [f"--arg={it}" for it in arguments])
+
+    merged = run("merges_lanes", 8, "u32[]:5,6", "u32[8]", "u32:1")
+    tally.check(merged is not None and merged[1][1] == 6, "the runtime no longer merges lanes")
+    elected = run("elects_in_a_partial_subgroup", 7, "u32[1]")
+    tally.check(elected is None, "the runtime no longer aborts in a partial subgroup")
 
 
 def with_subgroup_size(text: str, size: int) -> str:
@@ -78,7 +95,9 @@ def compare(tally: Tally, runtime: Runtime, file: Path, sizes: list[int]) -> int
         for module, passes in modules.items():
             name = f"{file.name}: {passes} at subgroup size {size}"
             if (results := runtime.run(module, flags)) is None:
-                print(f"not compared, since the runtime's compiler aborts: {name}", flush=True)
+                print(f"not compared, since the runtime aborts: {name}", flush=True)
+            elif file.name in MERGES_LANES and passes != "raise":
+                print(f"not compared, since the runtime merges lanes: {name}", flush=True)
             else:
                 tally.check(settled(results) == simulated, name)
     return combined
@@ -94,9 +113,10 @@ def main() -> None:
         folder = Path(name)
         runtime = Runtime(folder / "log")
         for kernel in ("histogram.ll", "compaction.ll"):
-            combined = compare(tally, runtime, ROOT / "test/spirv/Inputs" / kernel, SUBGROUP_SIZES)
+            combined = compare(tally, runtime, INPUTS / kernel, SUBGROUP_SIZES)
             tally.check(combined == len(SUBGROUP_SIZES), f"{kernel}: no atomic was combined")
-        tally.check(runtime.aborts == 0, "the histogram or the compaction did not compile")
+        tally.check(runtime.aborts == 0, "the histogram or the compaction aborted")
+        show_defects(tally, runtime)
 
         choice = [f"--seed={given.seed}", f"--count={given.count}"]
         output(
@@ -107,7 +127,7 @@ def main() -> None:
             size = QUICK_SIZES[seed % len(QUICK_SIZES)]
             combined += compare(tally, runtime, folder / f"{seed}.ll", [size])
     print(f"aggregate-atomics changed {combined} of {given.count} random kernels")
-    tally.check(runtime.aborts * 4 <= given.count, f"{runtime.aborts} modules did not compile")
+    tally.check(runtime.aborts * 4 <= given.count, f"{runtime.aborts} modules aborted")
     tally.finish()
 
 
