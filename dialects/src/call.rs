@@ -34,7 +34,8 @@ use pliron_llvm::{
 use wavefold_rewrite::Root;
 
 use crate::{
-    Attributes, OpExt, OpPtr, Opcode, Signature, Text, attributes::ATTR_KEY_SIGNATURE, llx, ty,
+    Attributes, OpExt, OpPtr, Opcode, Signature, Text, attributes::ATTR_KEY_SIGNATURE,
+    dictionary::Dictionary, llx, ty,
 };
 
 dict_key!(ATTR_KEY_BUNDLES, "wavefold_bundles");
@@ -180,7 +181,7 @@ impl Call {
     /// The full name of the intrinsic that it calls, borrowed from the op.
     pub fn intrinsic(self, ctx: &Context) -> Option<Ref<'_, str>> {
         Ref::filter_map(self.op.deref(ctx), |op| {
-            op.attributes.get(&ATTR_KEY_LLVM_INTRINSIC_NAME).map(StringAttr::as_str)
+            op.attributes.find(&ATTR_KEY_LLVM_INTRINSIC_NAME).map(StringAttr::as_str)
         })
         .ok()
     }
@@ -196,9 +197,9 @@ impl Call {
     /// Whether it calls through a pointer.
     pub fn is_indirect(self, ctx: &Context) -> bool {
         let attributes = &self.op.deref(ctx).attributes;
-        attributes.get::<StringAttr>(&ATTR_KEY_LLVM_INTRINSIC_NAME).is_none()
-            && attributes.get::<IdentifierAttr>(&ATTR_KEY_LLVM_CALL_CALLEE).is_none()
-            && attributes.get::<StringAttr>(&ATTR_KEY_LLVM_INLINE_ASM_TEMPLATE).is_none()
+        attributes.find::<StringAttr>(&ATTR_KEY_LLVM_INTRINSIC_NAME).is_none()
+            && attributes.find::<IdentifierAttr>(&ATTR_KEY_LLVM_CALL_CALLEE).is_none()
+            && attributes.find::<StringAttr>(&ATTR_KEY_LLVM_INLINE_ASM_TEMPLATE).is_none()
     }
 
     /// The operand bundles.
@@ -249,7 +250,7 @@ impl Call {
                 &ATTR_KEY_LLVM_INLINE_ASM_ATTRS,
             ];
             let op = self.op.deref(ctx);
-            let stock = keys.iter().find_map(|key| op.attributes.get(key));
+            let stock = keys.iter().find_map(|key| op.attributes.find(key));
             let attributes =
                 stock.map(|stock| Attributes::from_stock(ctx, stock)).unwrap_or_default();
             Signature { attributes, ..Signature::default() }

@@ -27,6 +27,7 @@ use smallvec::SmallVec;
 
 use crate::{
     Attachments, BlockPtr, Flags, OpExt, OpPtr, Text,
+    dictionary::Dictionary,
     op_ext::{ATTR_KEY_NAME, NameAttr},
 };
 
@@ -54,7 +55,7 @@ pub fn edges(ctx: &Context, terminator: OpPtr) -> SmallVec<[Edge; 2]> {
     }
     if terminator.opcode(ctx).is_terminator()
         && let Some(OperandSegmentSizesAttr(sizes)) =
-            op.attributes.get(&ATTR_KEY_OPERAND_SEGMENT_SIZES)
+            op.attributes.find(&ATTR_KEY_OPERAND_SEGMENT_SIZES)
     {
         let ranges = sizes.iter().scan(0, |end, size| {
             *end += *size as usize;
@@ -78,7 +79,7 @@ pub fn edges(ctx: &Context, terminator: OpPtr) -> SmallVec<[Edge; 2]> {
 /// The case values of a `Switch`, one for each edge after the default.
 pub fn switch_cases(ctx: &Context, switch: OpPtr) -> Vec<APInt> {
     let op = switch.deref(ctx);
-    let cases = op.attributes.get::<CaseValuesAttr>(&ATTR_KEY_LLVM_SWITCH_CASE_VALUES);
+    let cases = op.attributes.find::<CaseValuesAttr>(&ATTR_KEY_LLVM_SWITCH_CASE_VALUES);
     cases.iter().flat_map(|cases| &cases.0).map(|case| case.value()).collect()
 }
 
@@ -131,7 +132,7 @@ pub trait BlockExt: Copy + Into<BlockPtr> {
 
     /// Its label in the input.
     fn label(self, ctx: &Context) -> Option<Text> {
-        self.into().deref(ctx).attributes.get(&ATTR_KEY_NAME).map(|NameAttr(name)| name.clone())
+        self.into().deref(ctx).attributes.find(&ATTR_KEY_NAME).map(|NameAttr(name)| name.clone())
     }
 
     /// Labels the block. The writer makes repeated labels distinct.
@@ -152,7 +153,7 @@ pub trait BlockExt: Copy + Into<BlockPtr> {
     /// Sets what [`BlockExt::phi`] reads.
     fn set_phi(self, ctx: &Context, index: usize, phi: Phi) {
         let attributes = &mut self.into().deref_mut(ctx).attributes;
-        if attributes.get::<PhisAttr>(&ATTR_KEY_PHIS).is_none() && phi != Phi::default() {
+        if attributes.find::<PhisAttr>(&ATTR_KEY_PHIS).is_none() && phi != Phi::default() {
             attributes.set(ATTR_KEY_PHIS.clone(), PhisAttr(Vec::new()));
         }
         if let Some(PhisAttr(phis)) = attributes.get_mut(&ATTR_KEY_PHIS) {

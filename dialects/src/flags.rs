@@ -26,7 +26,7 @@ use pliron_llvm::{
     },
 };
 
-use crate::{OpExt, OpPtr, Opcode, TypeExt, TypeKind, macros::Words};
+use crate::{OpExt, OpPtr, Opcode, TypeExt, TypeKind, dictionary::Dictionary, macros::Words};
 
 dict_key!(ATTR_KEY_FLAGS, "wavefold_flags");
 
@@ -119,7 +119,7 @@ fn put<T: Attribute>(attributes: &mut AttributeDict, key: &Identifier, keep: boo
     if keep {
         attributes.set(key.clone(), value);
     } else {
-        attributes.0.remove(key);
+        attributes.discard(key);
     }
 }
 
@@ -140,25 +140,25 @@ impl Flags {
             return Self::empty();
         }
         let stock = match StockFlags::of(ctx, op, opcode) {
-            StockFlags::Overflow => (attributes.get(&ATTR_KEY_INTEGER_OVERFLOW_FLAGS)).map(
+            StockFlags::Overflow => (attributes.find(&ATTR_KEY_INTEGER_OVERFLOW_FLAGS)).map(
                 |stock: &IntegerOverflowFlagsAttr| {
                     Self::NUW.when(stock.nuw) | Self::NSW.when(stock.nsw)
                 },
             ),
-            StockFlags::Gep => (attributes.get(&ATTR_KEY_LLVM_GEP_NO_WRAP_FLAGS)).map(
+            StockFlags::Gep => (attributes.find(&ATTR_KEY_LLVM_GEP_NO_WRAP_FLAGS)).map(
                 |stock: &GepNoWrapFlagsAttr| {
                     Self(u32::from(stock.0.normalized().bits()) << Self::GEP_SHIFT)
                 },
             ),
             StockFlags::FastMath(key, _) => {
-                attributes.get(key).map(|stock: &FastmathFlagsAttr| Self(stock.0.bits().into()))
+                attributes.find(key).map(|stock: &FastmathFlagsAttr| Self(stock.0.bits().into()))
             }
             StockFlags::Single(key, flag, _) => {
-                attributes.get(key).map(|stock: &BoolAttr| flag.when(stock.clone().into()))
+                attributes.find(key).map(|stock: &BoolAttr| flag.when(stock.clone().into()))
             }
             StockFlags::None => None,
         };
-        stock.unwrap_or_default() | attributes.get(&ATTR_KEY_FLAGS).copied().unwrap_or_default()
+        stock.unwrap_or_default() | attributes.find(&ATTR_KEY_FLAGS).copied().unwrap_or_default()
     }
 
     /// Sets the flags of an op whose opcode is known, with the attributes that its verifier demands.

@@ -18,7 +18,9 @@ use pliron_llvm::{
     },
 };
 
-use crate::{DataLayout, OpExt, OpPtr, Opcode, TypeExt, TypeKind, ValueExt, llx};
+use crate::{
+    DataLayout, OpExt, OpPtr, Opcode, TypeExt, TypeKind, ValueExt, dictionary::Dictionary, llx,
+};
 
 /// What a `getelementptr` adds to its base, in bytes. Sums wrap, and indices are sign-extended.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -102,9 +104,9 @@ impl Gep {
                 (at < op.get_num_operands()).then(|| GepIndex::Value(op.get_operand(at)))
             }
         };
-        let slots = op.attributes.get::<GepIndicesAttr>(&ATTR_KEY_LLVM_GEP_INDICES)?;
+        let slots = op.attributes.find::<GepIndicesAttr>(&ATTR_KEY_LLVM_GEP_INDICES)?;
         let source_type =
-            op.attributes.get::<TypeAttr>(&ATTR_KEY_LLVM_GEP_SRC_ELEM_TYPE)?.get_type(ctx);
+            op.attributes.find::<TypeAttr>(&ATTR_KEY_LLVM_GEP_SRC_ELEM_TYPE)?.get_type(ctx);
         Some((source_type, slots.0.iter().map(index).collect::<Option<_>>()?))
     }
 

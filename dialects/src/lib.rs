@@ -18,6 +18,7 @@ pub mod build;
 mod call;
 mod cfg;
 mod constant;
+mod dictionary;
 mod dominators;
 mod edges;
 mod flags;

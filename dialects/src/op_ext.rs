@@ -1,5 +1,7 @@
 //! Short questions about ops and values, and the facts that ride on any op.
 
+use std::any::Any;
+
 use pliron::{
     attribute::Attribute,
     builtin::attributes::{IdentifierAttr, TypeAttr},
@@ -29,11 +31,13 @@ use pliron_llvm::{
         insert_value_op_attr_names::ATTR_KEY_LLVM_INSERT_VALUE_INDICES,
         shuffle_vector_op_attr_names::ATTR_KEY_LLVM_SHUFFLE_VECTOR_MASK,
     },
+    types::VoidType,
 };
 use wavefold_rewrite::ATTR_KEY_DEBUG_LOCATION;
 
 use crate::{
     Attachments, BlockExt, BlockPtr, Constant, Flags, Md, OpPtr, Opcode, Text, TypeExt, TypeKind,
+    dictionary::Dictionary,
 };
 
 dict_key!(ATTR_KEY_NAME, "wavefold_name");
@@ -89,8 +93,8 @@ pub trait OpExt: Copy + Into<OpPtr> {
     /// The first result, unless there is none or it is `void`.
     fn value(self, ctx: &Context) -> Option<Value> {
         let op = self.into().deref(ctx);
-        (op.get_num_results() > 0 && op.get_type(0).kind(ctx) != TypeKind::Void)
-            .then(|| op.get_result(0))
+        let is_void = |ty: TypeHandle| (&*ty.deref(ctx) as &dyn Any).is::<VoidType>();
+        (op.get_num_results() > 0 && !is_void(op.get_type(0))).then(|| op.get_result(0))
     }
 
     /// The block that holds the op.
@@ -105,7 +109,7 @@ pub trait OpExt: Copy + Into<OpPtr> {
 
     /// A copy of one attribute.
     fn attr<T: Attribute + Clone>(self, ctx: &Context, key: &Identifier) -> Option<T> {
-        self.into().deref(ctx).attributes.get::<T>(key).cloned()
+        self.into().deref(ctx).attributes.find::<T>(key).cloned()
     }
 
     /// Sets one attribute.
@@ -172,7 +176,7 @@ pub trait OpExt: Copy + Into<OpPtr> {
     fn attachments(self, ctx: &Context) -> Attachments {
         self.attr(ctx, &ATTR_KEY_METADATA).unwrap_or_else(|| {
             let op = self.into().deref(ctx);
-            let stock = op.attributes.get::<MdAttachmentsAttr>(&ATTR_KEY_MD_ATTACHMENTS);
+            let stock = op.attributes.find::<MdAttachmentsAttr>(&ATTR_KEY_MD_ATTACHMENTS);
             stock
                 .iter()
                 .flat_map(|stock| stock.iter())
@@ -184,9 +188,9 @@ pub trait OpExt: Copy + Into<OpPtr> {
     /// Replaces the metadata.
     fn set_attachments(self, ctx: &Context, attachments: Attachments) {
         let attributes = &mut self.into().deref_mut(ctx).attributes;
-        attributes.0.remove(&ATTR_KEY_MD_ATTACHMENTS);
+        attributes.discard(&ATTR_KEY_MD_ATTACHMENTS);
         match attachments.is_empty() {
-            true => drop(attributes.0.remove(&ATTR_KEY_METADATA)),
+            true => attributes.discard(&ATTR_KEY_METADATA),
             false => attributes.set(ATTR_KEY_METADATA.clone(), attachments),
         }
     }
@@ -243,6 +247,15 @@ pub trait OpExt: Copy + Into<OpPtr> {
 
 impl OpExt for OpPtr {}
 
+/// pliron's `get_type`, without its search where an op has one result.
+#[inline]
+pub(crate) fn type_of(ctx: &Context, value: Value) -> TypeHandle {
+    match value.defining_op().map(|op| op.deref(ctx)) {
+        Some(op) if op.get_num_results() == 1 => op.get_type(0),
+        _ => value.get_type(ctx),
+    }
+}
+
 /// Questions about a value.
 pub trait ValueExt: Copy + Into<Value> {
     /// The op that makes the value, with its opcode. `None` for a block argument.
@@ -257,7 +270,7 @@ pub trait ValueExt: Copy + Into<Value> {
 
     /// What the value's type is.
     fn type_kind(self, ctx: &Context) -> TypeKind {
-        self.into().get_type(ctx).kind(ctx)
+        type_of(ctx, self.into()).kind(ctx)
     }
 
     /// The value of a scalar integer constant of up to 128 bits, zero-extended.

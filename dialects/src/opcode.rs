@@ -170,7 +170,14 @@ impl Opcode {
     /// The opcode of an op.
     #[inline]
     pub fn of(ctx: &Context, op: OpPtr) -> Self {
-        BY_OP_TYPE.get(&wavefold_rewrite::op_type(ctx, op)).copied().unwrap_or(Self::Other)
+        Self::of_type(wavefold_rewrite::op_type(ctx, op))
+    }
+
+    /// The opcode of the ops of a type.
+    #[doc(hidden)]
+    #[inline]
+    pub fn of_type(op_type: TypeId) -> Self {
+        BY_OP_TYPE.get(&op_type).copied().unwrap_or(Self::Other)
     }
 
     /// Makes an op with no attributes, in no block.

@@ -1,6 +1,6 @@
 //! A view of LLVM's types to match on, and their constructors.
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 
 use pliron::{
     builtin::{
@@ -82,34 +82,35 @@ pub trait TypeExt: Copy + Into<TypeHandle> {
     /// What the type is.
     fn kind(self, ctx: &Context) -> TypeKind {
         let this = self.into().deref(ctx);
-        let this = this.as_any();
+        let this: &dyn Any = &*this;
         let id = this.type_id();
+        // A downcast is a second virtual call, so only a type with parts gets one.
         macro_rules! cases {
-            ($($name:ident: $kind:ty => $result:expr,)+) => {
-                $(if id == TypeId::of::<$kind>() && let Some($name) = this.downcast_ref::<$kind>() {
+            ($($kind:ty $(as $name:ident)? => $result:expr,)+) => {
+                $(if id == TypeId::of::<$kind>() $(&& let Some($name) = this.downcast_ref::<$kind>())? {
                     return $result;
                 })+
             };
         }
         cases! {
-            int: IntegerType => TypeKind::Int(int.width()),
-            pointer: PointerType => TypeKind::Pointer(pointer.address_space()),
-            _float: FP32Type => TypeKind::Float(FloatKind::Float),
-            vector: VectorType => match vector.is_scalable() {
+            IntegerType as int => TypeKind::Int(int.width()),
+            PointerType as pointer => TypeKind::Pointer(pointer.address_space()),
+            FP32Type => TypeKind::Float(FloatKind::Float),
+            VectorType as vector => match vector.is_scalable() {
                 true => TypeKind::Other,
                 false => TypeKind::Vector(vector.elem_type(), vector.num_elements()),
             },
-            _double: FP64Type => TypeKind::Float(FloatKind::Double),
-            _void: VoidType => TypeKind::Void,
-            _half: FP16Type => TypeKind::Float(FloatKind::Half),
-            array: ArrayType => TypeKind::Array(array.elem_type(), array.size()),
-            _struct: StructType => TypeKind::Struct,
-            _function: FuncType => TypeKind::Function,
-            _bfloat: BF16Type => TypeKind::Float(FloatKind::BFloat),
-            _token: TokenType => TypeKind::Token,
-            _metadata: MetadataType => TypeKind::Metadata,
-            _target: TargetType => TypeKind::Target,
-            wide: WideFloatType => TypeKind::Float(wide.kind),
+            FP64Type => TypeKind::Float(FloatKind::Double),
+            VoidType => TypeKind::Void,
+            FP16Type => TypeKind::Float(FloatKind::Half),
+            ArrayType as array => TypeKind::Array(array.elem_type(), array.size()),
+            StructType => TypeKind::Struct,
+            FuncType => TypeKind::Function,
+            BF16Type => TypeKind::Float(FloatKind::BFloat),
+            TokenType => TypeKind::Token,
+            MetadataType => TypeKind::Metadata,
+            TargetType => TypeKind::Target,
+            WideFloatType as wide => TypeKind::Float(wide.kind),
         }
         TypeKind::Other
     }

@@ -17,6 +17,7 @@ use smallvec::SmallVec;
 
 use crate::{
     BlockExt, Function, Global, Initializer, Module, ModuleInfo, OpExt, OpPtr, Opcode, TypeExt,
+    op_ext::type_of,
 };
 
 /// An op under test, with its types at hand.
@@ -41,9 +42,11 @@ pub(crate) fn verify_op(ctx: &Context, op: OpPtr) -> Result<()> {
 }
 
 fn verify_op_as(ctx: &Context, op: OpPtr, opcode: Opcode) -> Result<()> {
-    let operands: SmallVec<[_; 4]> = op.deref(ctx).operand_types(ctx).collect();
-    let results: SmallVec<[_; 2]> = op.deref(ctx).result_types().collect();
-    let subject = Subject { ctx, op, opcode, operands: &operands, results: &results };
+    let (this, mut types) = (op.deref(ctx), SmallVec::<[_; 8]>::new());
+    this.operands().for_each(|operand| types.push(type_of(ctx, operand)));
+    this.result_types().for_each(|ty| types.push(ty));
+    let (operands, results) = types.split_at(this.get_num_operands());
+    let subject = Subject { ctx, op, opcode, operands, results };
     let verdict = if wave_ops::OPCODES.contains(opcode) {
         wave_ops::check(&subject)
     } else {
@@ -53,7 +56,7 @@ fn verify_op_as(ctx: &Context, op: OpPtr, opcode: Opcode) -> Result<()> {
     let list = |types: &[TypeHandle]| {
         types.iter().map(|ty| ty.spelling(ctx)).collect::<Vec<_>>().join(", ")
     };
-    let (name, operands, results) = (opcode.keyword(), list(&operands), list(&results));
+    let (name, operands, results) = (opcode.keyword(), list(operands), list(results));
     verify_err!(
         op.location(ctx),
         "`{}` {}; this one is ({}) -> ({})",

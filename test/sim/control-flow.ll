@@ -5,6 +5,7 @@
 ; RUN: wavefold-run %s --kernel calls --group-size 6 | FileCheck %s --check-prefix=CALLS
 ; RUN: wavefold-run %s --kernel partial --group-size 5,8 --mcpu gfx1100 | FileCheck %s --check-prefix=WAVE32
 ; RUN: wavefold-run %s --kernel partial --group-size 5,8 --mcpu gfx1100 --wave-size 64 | FileCheck %s --check-prefix=WAVE64
+; RUN: wavefold-run %s --kernel two_entries --group-size 1 --arg 'u32[1]' --arg i1:1 | FileCheck %s --check-prefix=TWO-ENTRIES
 target triple = "amdgcn-amd-amdhsa"
 
 ; BRANCHES: argument 0: u64[12]: 21 42 21 42 21 42 63 63 63 63 63 63
@@ -109,3 +110,30 @@ define i64 @partial() {
 }
 
 !0 = !{!"exec"}
+
+; The second round enters the inner cycle beside its header, which is no sign that it spins.
+; TWO-ENTRIES: argument 0: u32[1]: 2
+define amdgpu_kernel void @two_entries(ptr addrspace(1) %out, i1 %side) {
+entry:
+  br label %outer
+outer:
+  %round = phi i32 [ 0, %entry ], [ %rounds, %next ]
+  br i1 %side, label %first, label %second
+first:
+  %before = phi i32 [ 0, %outer ], [ %steps, %latch ]
+  br label %second
+second:
+  %step = phi i32 [ 0, %outer ], [ %before, %first ]
+  br label %latch
+latch:
+  %steps = add i32 %step, 1
+  %again = icmp ult i32 %steps, 1
+  br i1 %again, label %first, label %next
+next:
+  %rounds = add i32 %round, 1
+  %more = icmp ult i32 %rounds, 2
+  br i1 %more, label %outer, label %done
+done:
+  store i32 %rounds, ptr addrspace(1) %out
+  ret void
+}

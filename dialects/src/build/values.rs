@@ -30,7 +30,7 @@ macro_rules! binary_helpers {
 pub trait BuildValues<'a>: AsBuilder<'a> {
     /// The type of a value.
     fn type_of(&mut self, value: Value) -> TypeHandle {
-        value.get_type(self.builder().ctx)
+        crate::op_ext::type_of(self.builder().ctx, value)
     }
 
     /// An integer type.

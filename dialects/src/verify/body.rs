@@ -16,6 +16,9 @@ use crate::{
     ValueExt, edges,
 };
 
+/// Growing a table costs as much as filling it.
+const USUAL_OPS: usize = 400;
+
 pub(super) fn verify_symbol_uses(
     ctx: &Context,
     info: &ModuleInfo,
@@ -104,7 +107,7 @@ pub(super) fn verify(ctx: &Context, info: &ModuleInfo, function: Function) -> Re
     let cfg = Cfg::new(ctx, function);
     let unreachable = (0..cfg.blocks.len()).filter(|number| !cfg.dominators.is_reachable(*number));
     // In this order a definition that dominates a use is seen before it.
-    let mut seen = FxHashMap::default();
+    let mut seen = FxHashMap::with_capacity_and_hasher(USUAL_OPS, Default::default());
     for number in cfg.dominators.reverse_postorder().iter().copied().chain(unreachable) {
         let block = cfg.blocks[number].deref(ctx);
         if block.get_head().is_none() {

@@ -6,4 +6,4 @@ mod uniformity;
 
 pub use cycles::{CycleId, Cycles};
 pub use print::PASSES;
-pub use uniformity::Uniformity;
+pub use uniformity::{Uniformity, are_plainly_divergent};

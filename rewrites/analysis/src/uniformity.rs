@@ -4,12 +4,14 @@ mod dependences;
 mod escapes;
 mod intrinsics;
 mod paths;
+mod shortcut;
 mod solver;
 mod sources;
 
 use wavefold_dialects::{Cfg, prelude::*};
 use wavefold_stage::Facts;
 
+pub use self::shortcut::are_plainly_divergent;
 use self::{
     dependences::{Dependences, Items},
     solver::Divergence,

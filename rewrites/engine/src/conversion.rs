@@ -11,7 +11,7 @@ use pliron::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::{PatternSet, Remarks, driver::run_to_fixpoint, nested_ops, op_type};
+use crate::{PatternSet, Remarks, driver::run_to_fixpoint, nested_ops_by_type, op_type};
 
 type Rule<'a> = Box<dyn Fn(&Context, Ptr<Operation>) -> Option<bool> + 'a>;
 
@@ -20,6 +20,7 @@ type Rule<'a> = Box<dyn Fn(&Context, Ptr<Operation>) -> Option<bool> + 'a>;
 #[derive(Default)]
 pub struct Legality<'a> {
     ops: FxHashMap<TypeId, bool>,
+    is_plainly_legal: Option<fn(TypeId) -> bool>,
     rules: Vec<Rule<'a>>,
     dialects: Vec<(&'a str, bool)>,
 }
@@ -35,6 +36,23 @@ impl<'a> Legality<'a> {
     pub fn op<T: Op>(mut self, legal: bool) -> Self {
         self.ops.insert(TypeId::of::<T>(), legal);
         self
+    }
+
+    /// Names op types that the rules always accept, which saves asking them of each op.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn plainly_legal(mut self, is_legal: fn(TypeId) -> bool) -> Self {
+        self.is_plainly_legal = Some(is_legal);
+        self
+    }
+
+    /// Whether an op of this type might have to go.
+    fn suspects(&self, op_type: TypeId, mode: Mode) -> bool {
+        match self.ops.get(&op_type) {
+            Some(legal) => !legal,
+            None if self.is_plainly_legal.is_some_and(|is_legal| is_legal(op_type)) => false,
+            None => mode == Mode::Full || !self.rules.is_empty() || !self.dialects.is_empty(),
+        }
     }
 
     /// Says whether the ops of a dialect are legal.
@@ -110,7 +128,8 @@ pub fn convert(
     }
 
     let must_go = |op: &_| !legality.verdict(ctx, *op).unwrap_or(mode == Mode::Partial);
-    if let Some(leftover) = nested_ops(ctx, root).into_iter().find(must_go) {
+    let suspects = nested_ops_by_type(ctx, root, &mut |op_type| legality.suspects(op_type, mode));
+    if let Some(leftover) = suspects.into_iter().find(must_go) {
         let misses =
             declined.iter().filter(|(op, _)| *op == leftover).flat_map(|(_, misses)| misses);
         let reasons: Vec<_> = misses

@@ -3,42 +3,20 @@
 use pliron::{
     context::{Context, Ptr},
     irbuild::rewriter::IRRewriter,
-    linked_list::{ContainsLinkedList, LinkedList},
     operation::Operation,
 };
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Builder, PatternSet, Remarks,
+    Builder, PatternSet, Remarks, nested_ops,
     pattern::Misses,
+    remember_op_types,
     worklist::{Touched, Worklist},
 };
 
 /// A run may make this many rewrites for each op that it starts with, and [`SPARE_REWRITES`] more.
 const REWRITES_PER_OP: usize = 200;
 const SPARE_REWRITES: usize = 10_000;
-
-/// Every op inside `root`. Within a region they are in program order.
-pub fn nested_ops(ctx: &Context, root: Ptr<Operation>) -> Vec<Ptr<Operation>> {
-    let mut ops = Vec::with_capacity(256);
-    let mut regions: Vec<_> = root.deref(ctx).regions().collect();
-    let mut next = 0;
-    while let Some(region) = regions.get(next).copied() {
-        next += 1;
-        for block in region.deref(ctx).iter(ctx) {
-            let mut following = block.deref(ctx).get_head();
-            while let Some(pointer) = following {
-                let op = pointer.deref(ctx);
-                if op.num_regions() > 0 {
-                    regions.extend(op.regions());
-                }
-                ops.push(pointer);
-                following = op.get_next();
-            }
-        }
-    }
-    ops
-}
 
 /// Checks every op inside `root`, and only then rewrites the matches, last first.
 ///
@@ -50,9 +28,10 @@ pub fn apply_once(
     patterns: &PatternSet,
     remarks: &mut Remarks,
 ) -> bool {
+    remember_op_types(ctx);
     let index = patterns.index();
     let mut matches = Vec::new();
-    for op in nested_ops(ctx, root) {
+    for op in index.roots(ctx, root) {
         match index.plan(ctx, op) {
             Ok(planned) => matches.push((op, planned)),
             Err(misses) => remarks.missed(ctx, op, misses),
@@ -108,16 +87,10 @@ pub(crate) fn run_to_fixpoint(
     remarks: &mut Remarks,
     wanted: &dyn Fn(&Context, Ptr<Operation>) -> bool,
 ) -> (Fixpoint, Vec<(Ptr<Operation>, Misses)>) {
+    remember_op_types(ctx);
     let index = patterns.index();
     let mut worklist = Worklist::default();
-    let offer = |worklist: &mut Worklist, ctx: &Context, op| {
-        if !index.candidates(ctx, op).is_empty() {
-            worklist.push(op);
-        }
-    };
-    for op in nested_ops(ctx, root) {
-        offer(&mut worklist, ctx, op);
-    }
+    index.roots(ctx, root).into_iter().for_each(|op| worklist.push(op));
 
     let limit = worklist.len() * REWRITES_PER_OP + SPARE_REWRITES;
     let mut fixpoint = Fixpoint { rewrites: 0, stopped_at: None };
@@ -151,9 +124,8 @@ pub(crate) fn run_to_fixpoint(
             touched.push(op);
             touched.extend(op.deref(ctx).uses().map(|r#use| r#use.user_op()));
         }
-        for op in touched.into_iter().filter(|op| is_alive(*op)) {
-            offer(&mut worklist, ctx, op);
-        }
+        touched.retain(|op| is_alive(*op) && !index.candidates(ctx, *op).is_empty());
+        touched.into_iter().for_each(|op| worklist.push(op));
     }
 
     let left = if declined.is_empty() { Vec::new() } else { nested_ops(ctx, root) };

@@ -14,7 +14,7 @@ use pliron::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::Builder;
+use crate::{Builder, nested_ops_by_type};
 
 /// Why a pattern left an op alone.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -252,8 +252,17 @@ pub(crate) struct PatternIndex<'a> {
 pub(crate) type Misses = Vec<(&'static str, Miss)>;
 
 impl<'a> PatternIndex<'a> {
+    fn for_type(&self, op_type: TypeId) -> &[&'a dyn ErasedPattern] {
+        self.by_type.get(&op_type).unwrap_or(&self.for_any)
+    }
+
     pub fn candidates(&self, ctx: &Context, op: Ptr<Operation>) -> &[&'a dyn ErasedPattern] {
-        self.by_type.get(&op_type(ctx, op)).unwrap_or(&self.for_any)
+        self.for_type(op_type(ctx, op))
+    }
+
+    /// The ops inside `root` that have candidates.
+    pub fn roots(&self, ctx: &Context, root: Ptr<Operation>) -> Vec<Ptr<Operation>> {
+        nested_ops_by_type(ctx, root, &mut |op_type| !self.for_type(op_type).is_empty())
     }
 
     pub fn plan(&self, ctx: &Context, op: Ptr<Operation>) -> Result<Planned<'a>, Misses> {

@@ -75,7 +75,8 @@ pub fn expansion_patterns<'a>(
 
 fn may_test_a_space(ctx: &Context, function: Function, module: &ModuleInfo, facts: &Facts) -> bool {
     let around = Surroundings::of(ctx, function, module, facts);
-    let mut atomics = function.ops(ctx).into_iter().filter_map(|op| Atomic::of(ctx, op));
+    let mut atomics =
+        function.ops_among(ctx, Atomic::OPCODES).into_iter().filter_map(|op| Atomic::of(ctx, op));
     atomics.any(|atomic| dispatch::may_test_spaces(&facts.target, &around.question(ctx, atomic)))
 }
 
@@ -95,9 +96,8 @@ impl Pass for ExpandAtomics {
         }
         let around = Surroundings::of(scope.ctx, scope.function, scope.module, scope.facts);
         let (mut has_work, mut tests_spaces) = (false, false);
-        for atomic in
-            scope.function.ops(scope.ctx).into_iter().filter_map(|op| Atomic::of(scope.ctx, op))
-        {
+        let atomics = scope.function.ops_among(scope.ctx, Atomic::OPCODES);
+        for atomic in atomics.into_iter().filter_map(|op| Atomic::of(scope.ctx, op)) {
             let question = around.question(scope.ctx, atomic);
             let plan = around.target.plan_atomic(&question);
             if plan.strategy == AtomicStrategy::Unsupported

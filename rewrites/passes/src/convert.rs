@@ -23,6 +23,10 @@ pub(crate) const PASS: PassInfo = PassInfo::new(
 /// The opcodes that only our dialects have.
 const OURS: OpcodeSet = OpcodeSet::range(Opcode::Ballot, Opcode::KernelId);
 
+/// The opcodes whose ops may be something other than LLVM's.
+const SUSPECTS: OpcodeSet =
+    OURS.union(Atomic::OPCODES).union(OpcodeSet::of(&[Opcode::AddrSpaceCast, Opcode::Other]));
+
 struct Convert(Mode);
 
 fn is_llvm(ctx: &Context, op: OpPtr) -> Option<bool> {
@@ -38,14 +42,14 @@ fn is_llvm(ctx: &Context, op: OpPtr) -> Option<bool> {
 
 impl Pass for Convert {
     fn opcodes(&self) -> Option<OpcodeSet> {
-        Some(
-            OURS.union(Atomic::OPCODES)
-                .union(OpcodeSet::of(&[Opcode::AddrSpaceCast, Opcode::Other])),
-        )
+        Some(SUSPECTS)
     }
 
     fn run(&self, scope: &mut FunctionScope) -> Result<bool> {
-        let (patterns, legality) = (convert_patterns(scope.facts), Legality::new().rule(is_llvm));
+        let patterns = convert_patterns(scope.facts);
+        let legality = Legality::new()
+            .plainly_legal(|op_type| !SUSPECTS.contains(Opcode::of_type(op_type)))
+            .rule(is_llvm);
         convert(scope.ctx, scope.function.0, &patterns, &legality, self.0, scope.remarks)
     }
 }

@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use pliron::{context::Context, identifier::Identifier, result::Result};
-use wavefold_dialects::{Function, Module, ModuleInfo, OpExt, OpcodeSet};
-use wavefold_rewrite::{Remark, Remarks};
+use wavefold_dialects::{Function, Module, ModuleInfo, OpcodeSet};
+use wavefold_rewrite::{Remark, Remarks, remember_op_types};
 use wavefold_stage::{Facts, Findings, FunctionScope, ModuleScope, Pass, Settings};
 
 use crate::Pipeline;
@@ -76,8 +76,7 @@ impl Subject {
     /// Counts only to say no: a wrong yes costs a step one walk, and so would counting.
     fn may_hold_any(&mut self, ctx: &Context, opcodes: OpcodeSet) -> bool {
         if self.changed_since_census && !self.census.intersects(opcodes) {
-            (self.census, self.changed_since_census) = Default::default();
-            self.function.ops(ctx).into_iter().for_each(|op| self.census.insert(op.opcode(ctx)));
+            (self.census, self.changed_since_census) = (self.function.opcodes(ctx), false);
         }
         self.census.intersects(opcodes)
     }
@@ -129,7 +128,13 @@ impl<'a> Execution<'a> {
         Ok(())
     }
 
-    fn subject(&self, ctx: &Context, module: &ModuleInfo, function: Function) -> Result<Subject> {
+    fn subject(
+        &self,
+        ctx: &mut Context,
+        module: &ModuleInfo,
+        function: Function,
+    ) -> Result<Subject> {
+        remember_op_types(ctx);
         let facts = Facts::of(ctx, function, module, self.settings)?;
         Ok(Subject {
             function,

@@ -1,7 +1,7 @@
 //! The pass `lower-wave`, and its patterns as a set.
 
 use pliron::result::Result;
-use wavefold_analysis::Uniformity;
+use wavefold_analysis::{Uniformity, are_plainly_divergent};
 use wavefold_dialects::{
     Cfg, OpcodeSet,
     gpu::{Barrier, Id},
@@ -97,17 +97,24 @@ pub fn wave_patterns(facts: &Facts, strategy: Strategy) -> PatternSet<'_> {
 }
 
 /// Whether an op may need more than its own intrinsic.
-fn may_need_work(ctx: &Context, op: OpPtr, opcode: Opcode) -> bool {
-    match opcode {
+fn may_need_work(ctx: &Context, op: OpPtr) -> bool {
+    match op.opcode(ctx) {
         Opcode::Id => op.props::<Id>(ctx) == Id::Lane,
         Opcode::Barrier => !matches!(op.props(ctx), Barrier::Wave | Barrier::Workgroup),
-        _ if MOVES.contains(opcode) => !is_native(ctx, op.result_type(ctx)),
-        _ => WAVE_OPS.contains(opcode),
+        opcode => !MOVES.contains(opcode) || !is_native(ctx, op.result_type(ctx)),
+    }
+}
+
+/// The operand whose uniformity a pattern asks for.
+fn better_if_uniform(ctx: &Context, op: OpPtr) -> Option<Value> {
+    match op.opcode(ctx) {
+        Opcode::Reduce | Opcode::Scan => Some(op.operand(ctx, 0)),
+        Opcode::Shuffle => Some(op.operand(ctx, 1)),
+        _ => None,
     }
 }
 
 const WAVE_OPS: OpcodeSet = OpcodeSet::range(Opcode::Ballot, Opcode::Barrier).union(MOVES);
-const ASK_UNIFORMITY: OpcodeSet = OpcodeSet::range(Opcode::Shuffle, Opcode::Scan);
 
 /// Lowers every wave operation of a function until each op that is left is one intrinsic.
 ///
@@ -120,18 +127,12 @@ pub fn lower_wave(
     strategy: Strategy,
     remarks: &mut Remarks,
 ) -> bool {
-    let mut present = OpcodeSet::default();
-    for op in function.ops(ctx) {
-        let opcode = op.opcode(ctx);
-        if may_need_work(ctx, op, opcode) {
-            present.insert(opcode);
-        }
-    }
-    if !present.intersects(WAVE_OPS) {
+    let ops = function.ops_among(ctx, WAVE_OPS);
+    if !ops.iter().any(|op| may_need_work(ctx, *op)) {
         return false;
     }
-    let uniformity = present
-        .intersects(ASK_UNIFORMITY)
+    let asked = ops.iter().filter_map(|op| better_if_uniform(ctx, *op));
+    let uniformity = (!are_plainly_divergent(ctx, function, facts, asked))
         .then(|| Uniformity::new(ctx, function, &Cfg::new(ctx, function), facts));
     let lowering = Lowering { uniformity: uniformity.as_ref(), ..Lowering::of(facts, strategy) };
     lowering.apply(ctx, function.0, remarks)

@@ -73,13 +73,6 @@ impl Source {
         (*self.bytes).as_ref()
     }
 
-    /// One line, counted from 1, without its ending. Empty if there is no such line.
-    pub fn line(&self, number: usize) -> &[u8] {
-        let mut lines = self.bytes().split(|byte| *byte == b'\n');
-        let line = number.checked_sub(1).and_then(|index| lines.nth(index)).unwrap_or_default();
-        line.strip_suffix(b"\r").unwrap_or(line)
-    }
-
     /// The bytes that define a symbol. Empty for one that a pass added.
     pub fn span(&self, id: SymbolId) -> Range<usize> {
         let item = self.index.symbols.get(id.index());

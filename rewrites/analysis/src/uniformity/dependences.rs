@@ -16,6 +16,9 @@ use crate::Cycles;
 /// Something that can be divergent. The first are the blocks' branches, by block number; values follow.
 pub(super) type Item = usize;
 
+/// Growing a table costs as much as filling it.
+const USUAL_VALUES: usize = 400;
+
 /// Where an item is, and how it starts out.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Origin {
@@ -38,7 +41,9 @@ impl Items {
     pub fn new(ctx: &Context, cfg: &Cfg, sources: &Sources) -> Self {
         let follower = |block| Origin { block, lanes: Lanes::FollowOperands, constant: false };
         let origins = (0..cfg.blocks.len()).map(follower).collect();
-        let mut items = Self { numbers: FxHashMap::default(), origins, in_block: Vec::new() };
+        let numbers = FxHashMap::with_capacity_and_hasher(USUAL_VALUES, Default::default());
+        let mut items = Self { numbers, origins, in_block: Vec::new() };
+        items.origins.reserve(USUAL_VALUES);
         for (number, block) in cfg.blocks.iter().enumerate() {
             let first = items.origins.len();
             for (index, argument) in block.deref(ctx).arguments().enumerate() {
@@ -47,10 +52,10 @@ impl Items {
                 items.add(argument, Origin { lanes, ..follower(number) });
             }
             for op in block.deref(ctx).iter(ctx) {
-                let opcode = op.opcode(ctx);
-                let fixed = opcode.is_pure()
-                    && op.deref(ctx).operands().all(|operand| items.is_constant(operand));
-                for (index, result) in op.deref(ctx).results().enumerate() {
+                let (opcode, this) = (op.opcode(ctx), op.deref(ctx));
+                let fixed =
+                    opcode.is_pure() && this.operands().all(|operand| items.is_constant(operand));
+                for (index, result) in this.results().enumerate() {
                     let lanes = sources.result(ctx, op, opcode, index);
                     let constant = fixed && lanes != Lanes::Divergent;
                     let lanes = if constant { Lanes::Uniform } else { lanes };
@@ -91,11 +96,12 @@ impl Dependences {
         let mut walk =
             Walk { ctx, cfg, cycles, items, dependences, arrivals: FxHashMap::default() };
         for (number, block) in cfg.blocks.iter().enumerate() {
-            for op in block.deref(ctx).iter(ctx) {
+            let (this, place) = (block.deref(ctx), cycles.place(number));
+            let mut results = items.in_block[number].clone().skip(this.get_num_arguments());
+            for op in this.iter(ctx) {
                 let op = op.deref(ctx);
-                for result in op.results().map(|result| items.numbers[&result]) {
-                    op.operands()
-                        .for_each(|operand| walk.add_use(operand, result, cycles.place(number)));
+                for result in results.by_ref().take(op.get_num_results()) {
+                    op.operands().for_each(|operand| walk.add_use(operand, result, place));
                 }
             }
             walk.add_branch(number, block.terminator(ctx));
@@ -116,9 +122,12 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn add_use(&mut self, value: Value, dependent: Item, user: Option<usize>) {
+        if self.items.origins[dependent].lanes != Lanes::FollowOperands {
+            return;
+        }
         let Some(&item) = self.items.numbers.get(&value) else { return };
         let origin = self.items.origins[item];
-        if origin.constant || self.items.origins[dependent].lanes != Lanes::FollowOperands {
+        if origin.constant {
             return;
         }
         self.dependences.users[item].push(dependent);

@@ -78,10 +78,8 @@ impl<'a> Sources<'a> {
 
     /// One address names different memory in each lane if it can be private.
     fn load(&self, ctx: &Context, op: OpPtr) -> Lanes {
-        let mut spaces = op
-            .operands(ctx)
-            .into_iter()
-            .filter_map(|operand| operand.get_type(ctx).address_space(ctx));
+        let op = op.deref(ctx);
+        let mut spaces = op.operand_types(ctx).filter_map(|ty| ty.address_space(ctx));
         let may_be_private = |space| match self.facts.spir_spaces {
             true => matches!(space, SPIR_PRIVATE | SPIR_GENERIC),
             false => {

@@ -36,10 +36,14 @@ pub fn accumulation_patterns<'a>(
     options: Options,
 ) -> PatternSet<'a> {
     let loops = Loops::new(ctx, subject.function);
+    let in_loop = |op: OpPtr| {
+        let cycle = loops.cycles.innermost(loops.cfg.number(op.block(ctx))?)?;
+        Some((Update::of(ctx, op)?, cycle))
+    };
     let mut accumulate = Accumulate::default();
     let mut streams = Streams::default();
     for (update, cycle) in
-        loops.ops(ctx).filter_map(|(op, cycle)| Some((Update::of(ctx, op)?, cycle)))
+        subject.function.ops_among(ctx, Update::OPCODES).into_iter().filter_map(in_loop)
     {
         match check_update(ctx, subject, options, update) {
             Ok(()) => streams.add(ctx, subject, update, cycle),

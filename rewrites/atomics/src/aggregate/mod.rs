@@ -42,10 +42,11 @@ pub fn aggregation_patterns<'a>(
 ) -> PatternSet<'a> {
     let cfg = Cfg::new(ctx, subject.function);
     let uniformity = Uniformity::new(ctx, subject.function, &cfg, subject.facts);
-    let ops = subject.function.ops(ctx);
+    let telling = OpcodeSet::of(&[Opcode::Id, Opcode::Call, Opcode::ICmp]);
+    let ops = subject.function.ops_among(ctx, telling);
     let one_lane = OneLane::new(ctx, subject, &ops, cfg, &uniformity);
-    let is_token = |value: Value| value.type_kind(ctx) == TypeKind::Token;
-    let has_tokens = ops.iter().any(|op| op.value(ctx).is_some_and(is_token));
+    // Only a call makes a convergence token.
+    let has_tokens = ops.iter().any(|op| op.result_type(ctx).kind(ctx) == TypeKind::Token);
     let probed = by_address::probed_addresses(ctx, &ops);
     let aggregate = Aggregate { subject, options, uniformity, one_lane, has_tokens, probed };
     PatternSet::new().with(aggregate).and(explaining_patterns())

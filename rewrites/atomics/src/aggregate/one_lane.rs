@@ -128,7 +128,11 @@ fn used_axes(ctx: &Context, subject: &Subject, ops: &[OpPtr]) -> Axes {
     };
     let read_by = |op: &OpPtr| match axis_of(ctx, *op) {
         Some(axis) => axis,
-        None if Call::of(ctx, *op).is_some_and(may_read_ids) => in_callees,
+        None if Call::of(ctx, *op)
+            .is_some_and(|call| call.intrinsic(ctx).is_none() && may_read_ids(call)) =>
+        {
+            in_callees
+        }
         None => Axes::empty(),
     };
     ops.iter().map(read_by).fold(Axes::X, Axes::union)

@@ -37,7 +37,11 @@ use crate::{Subject, update::check_not_volatile};
 pub fn retry_loop_patterns<'a>(ctx: &Context, subject: &'a Subject<'a>) -> PatternSet<'a> {
     let cfg = Cfg::new(ctx, subject.function);
     let planner = Planner { subject, cycles: Cycles::new(&cfg), cfg };
-    let atomics = subject.function.ops(ctx).into_iter().filter_map(|op| Atomic::of(ctx, op));
+    let atomics = subject
+        .function
+        .ops_among(ctx, Atomic::OPCODES)
+        .into_iter()
+        .filter_map(|op| Atomic::of(ctx, op));
     let atomics: Vec<_> = atomics.collect();
     let mut raise = RaiseRetryLoop::default();
     for cas in atomics.iter().filter(|atomic| atomic.opcode == Opcode::AtomicCmpxchg) {

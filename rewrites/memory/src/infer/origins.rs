@@ -114,8 +114,8 @@ impl Origins {
             origins.add_kernel_parameters(ctx, function);
         }
         let nulls = NullTest { function, module };
-        let makes_flat =
-            |op: &OpPtr| op.deref(ctx).results().next().is_some_and(|result| is_flat(ctx, result));
+        let flat = ty::pointer(ctx, AddressSpace::Flat.number());
+        let makes_flat = |op: &OpPtr| op.deref(ctx).result_types().next() == Some(flat);
         let makers: Vec<_> = function.ops(ctx).into_iter().filter(makes_flat).collect();
         for &op in &makers {
             origins.add_source(ctx, op, &nulls);

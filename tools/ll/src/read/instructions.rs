@@ -1,6 +1,6 @@
 //! Instructions that only compute. Their constant expressions differ in little but brackets.
 
-use pliron::{op::Op, operation::Operation, r#type::TypeHandle};
+use pliron::r#type::TypeHandle;
 use pliron_llvm::{
     attributes::{InsertExtractValueIndicesAttr, ShuffleVectorMaskAttr},
     ops::{
@@ -105,13 +105,7 @@ impl Parser<'_> {
         let from = self.first_operand()?;
         self.expect_word("to")?;
         let to = self.value_type()?;
-        let info = match (opcode, matches!(to.kind(self.ctx), TypeKind::Vector(..))) {
-            (Opcode::PtrToInt, true) => llx::PtrToIntOp::get_concrete_op_info(),
-            (Opcode::IntToPtr, true) => llx::IntToPtrOp::get_concrete_op_info(),
-            (Opcode::AddrSpaceCast, true) => llx::AddrSpaceCastOp::get_concrete_op_info(),
-            _ => opcode.op_info(),
-        };
-        Ok(Operation::new(self.ctx, info, vec![to], vec![from.value], Vec::new(), 0))
+        Ok(llx::create_cast(self.ctx, opcode, from.value, to))
     }
 
     fn member_access(&mut self, opcode: Opcode) -> Parsed<OpPtr> {

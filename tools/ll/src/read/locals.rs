@@ -40,6 +40,8 @@ struct Local {
 /// Most locals are small numbers, which need no hashing.
 #[derive(Default)]
 struct Table<'a> {
+    /// How many locals are likely. Each kind of table grows to that when it is first needed.
+    expected: usize,
     numbered: Vec<Option<Local>>,
     others: FxHashMap<Key<'a>, Option<Local>>,
 }
@@ -48,10 +50,18 @@ impl<'a> Table<'a> {
     #[inline]
     fn slot(&mut self, key: Key<'a>) -> &mut Option<Local> {
         match key {
-            Key::Number(number) if (number as usize) < self.numbered.len() => {
+            Key::Number(number) if (number as usize) < self.expected => {
+                if self.numbered.is_empty() {
+                    self.numbered.resize(self.expected, None);
+                }
                 &mut self.numbered[number as usize]
             }
-            _ => self.others.entry(key).or_default(),
+            _ => {
+                if self.others.is_empty() {
+                    self.others.reserve(self.expected);
+                }
+                self.others.entry(key).or_default()
+            }
         }
     }
 }
@@ -70,7 +80,7 @@ impl Locals<'_> {
     /// Makes room for the names that a function of this many bytes is likely to have.
     pub fn reserve_for(&mut self, bytes: usize) {
         const BYTES_PER_NAME: usize = 40;
-        self.table.numbered.resize(bytes / BYTES_PER_NAME, None);
+        self.table.expected = bytes / BYTES_PER_NAME;
     }
 
     /// The value itself, if this was only its stand-in.

@@ -1,7 +1,7 @@
 //! Types.
 
 use pliron::r#type::{Type, TypeHandle};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use wavefold_dialects::{
     FloatKind, Name, TypeExt, TypeKind,
     llx::{MetadataType, TargetType, TokenType},
@@ -39,6 +39,8 @@ struct Named {
 #[derive(Default)]
 pub struct Types {
     simple: FxHashMap<Simple, TypeHandle>,
+    /// The types that were found fit for a value.
+    of_values: FxHashSet<TypeHandle>,
     /// The key lists the parameters, then the result. The index says whether it is variadic.
     functions: [FxHashMap<Vec<TypeHandle>, TypeHandle>; 2],
     /// `None` while its body is being read.
@@ -132,11 +134,14 @@ impl Parser<'_> {
 
     /// A type that a value can have.
     pub(super) fn value_type(&mut self) -> Parsed<TypeHandle> {
-        let position = self.position();
-        let ty = self.any_type()?;
-        let is_value =
-            !matches!(ty.kind(self.ctx), TypeKind::Void | TypeKind::Function | TypeKind::Metadata);
-        ensure!(is_value, position, "{} is not a type that a value can have", self.spell(ty));
+        let (position, ty) = (self.position(), self.any_type()?);
+        if !self.types.of_values.contains(&ty) {
+            let kind = ty.kind(self.ctx);
+            let is_value =
+                !matches!(kind, TypeKind::Void | TypeKind::Function | TypeKind::Metadata);
+            ensure!(is_value, position, "{} is not a type that a value can have", self.spell(ty));
+            self.types.of_values.insert(ty);
+        }
         Ok(ty)
     }
 

@@ -254,15 +254,36 @@ impl<'a> Lexer<'a> {
         Kind::Number
     }
 
+    fn position(&self, offset: usize) -> Position {
+        Position { line: self.line, column: (offset - self.line_start + 1) as u32 }
+    }
+
+    /// Most tokens are punctuation, keywords and plain locals, after one space or none.
     #[inline]
     pub fn token(&mut self) -> Token<'a> {
-        // Most tokens follow one space or none.
-        self.at += usize::from(self.byte(self.at) == b' ');
-        if matches!(self.byte(self.at), 0..=b' ' | b';' | b'/') {
-            self.skip_blanks();
-        }
-        let offset = self.at;
-        let position = Position { line: self.line, column: (offset - self.line_start + 1) as u32 };
+        let offset = self.at + usize::from(self.byte(self.at) == b' ');
+        let rest = self.bytes.get(offset..).unwrap_or_default();
+        let name_end = || rest[1..].iter().position(|byte| !is_name_byte(*byte)).map(|it| it + 1);
+        let (kind, text, length) = match rest {
+            [byte @ (b',' | b'=' | b'(' | b')'), ..] => (Kind::Symbol(*byte), &rest[..1], 1),
+            [b'a'..=b'z', ..] => match name_end() {
+                Some(end) if !matches!(rest[end], b':' | b'"') => (Kind::Word, &rest[..end], end),
+                _ => return self.any_token(),
+            },
+            [b'%', ..] => match name_end() {
+                Some(end @ 2..) => (Kind::Local, &rest[1..end], end),
+                _ => return self.any_token(),
+            },
+            _ => return self.any_token(),
+        };
+        self.at = offset + length;
+        Token { kind, text, position: self.position(offset), offset: offset as u32 }
+    }
+
+    #[inline(never)]
+    fn any_token(&mut self) -> Token<'a> {
+        self.skip_blanks();
+        let (offset, position) = (self.at, self.position(self.at));
         let mut kind = match self.bytes.get(offset) {
             None => Kind::End,
             Some(b'c') if self.byte(offset + 1) == b'"' => {

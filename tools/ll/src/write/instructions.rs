@@ -3,8 +3,8 @@
 use pliron::r#type::Typed;
 use pliron_llvm::ops::GepIndex;
 use wavefold_dialects::{
-    Access, Atomic, AtomicForm, Flags, Gep, OpExt, OpPtr, Opcode, TypeExt, TypeKind, ValueExt,
-    amdgpu, text,
+    Access, Atomic, AtomicForm, Flags, Gep, OpExt, OpPtr, Opcode, OpcodeSet, TypeExt, TypeKind,
+    ValueExt, amdgpu, text,
 };
 
 use super::Printer;
@@ -12,6 +12,9 @@ use crate::{
     marks::{ATTR_KEY_IN_RANGE, InRange},
     syntax::keywords,
 };
+
+const COMPUTATIONS: OpcodeSet =
+    OpcodeSet::range(Opcode::Add, Opcode::ShuffleVector).union(OpcodeSet::of(&[Opcode::Gep]));
 
 impl Printer<'_> {
     /// Everything between the result's name and the metadata.
@@ -44,7 +47,7 @@ impl Printer<'_> {
     /// An instruction that only computes, or the constant expression that looks like it.
     pub(super) fn computation(&mut self, op: OpPtr, opcode: Opcode, is_constant: bool) {
         let ctx = self.ctx;
-        let is_llvm = keywords::opcode(opcode.keyword().as_bytes()).is_some();
+        let is_llvm = COMPUTATIONS.contains(opcode);
         if !is_llvm || (opcode == Opcode::AddrSpaceCast && op.is::<amdgpu::CastOp>(ctx)) {
             return self.refuse(op);
         }

@@ -66,17 +66,27 @@ impl Names {
         let start = self.text.len();
         self.text.push('%');
         if let Some(name) = name.filter(|name| !name.is_empty()) {
-            let mut distinct = name.clone();
-            while !self.taken.insert(distinct.clone()) {
-                self.next_suffix += 1;
-                distinct = format!("{name}.{}", self.next_suffix).into();
+            text::push_name(&mut self.text, &name);
+            if let Some(name) = self.taken.replace(name) {
+                self.text.truncate(start + 1);
+                let distinct = self.with_suffix(&name);
+                text::push_name(&mut self.text, &distinct);
             }
-            text::push_name(&mut self.text, &distinct);
         } else {
             push_number(&mut self.text, self.next_number);
             self.next_number += 1;
         }
         Span(start, self.text.len())
+    }
+
+    fn with_suffix(&mut self, name: &str) -> Text {
+        loop {
+            self.next_suffix += 1;
+            let distinct = Text::from(format!("{name}.{}", self.next_suffix));
+            if self.taken.insert(distinct.clone()) {
+                return distinct;
+            }
+        }
     }
 
     pub fn define(&mut self, value: Value, ty: TypeHandle, name: Option<Text>) {

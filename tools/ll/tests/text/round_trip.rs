@@ -104,9 +104,3 @@ fn the_triple_can_be_overridden_and_gives_the_layout() {
     let module = source.lazy_module(&mut Context::new()).unwrap();
     assert_eq!((&*module.header.triple, module.layout.pointer_bits(3)), ("amdgcn--", 32));
 }
-
-#[test]
-fn lines_come_without_their_endings() {
-    let source = Source::new("test.ll", "; one\r\n; two", None).unwrap();
-    assert_eq!([0, 1, 2, 3].map(|number| source.line(number)), [&b""[..], b"; one", b"; two", b""]);
-}

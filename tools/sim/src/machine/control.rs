@@ -1,7 +1,5 @@
 //! Control flow inside one wave: branches, loops, calls and barriers.
 
-use rustc_hash::FxHashMap;
-
 use super::compute::{self, forbid, require_known, require_uniform};
 use super::registers::Register;
 use super::{Culprit, Device, Lanes, MAX_POLLS, Memories, Registers, Trap, Turn};
@@ -42,9 +40,9 @@ pub(super) struct Frame {
     waiting: Vec<(usize, Lanes)>,
     /// The lanes whose turn at the current call is still to come, as their callee differs.
     uncalled: Lanes,
-    /// By header: the lanes that began a loop's current iteration and [`Device::changes`] then,
-    /// unless one of its phis has changed since.
-    iterations: FxHashMap<usize, (Lanes, u64)>,
+    /// By the stop of its header, in order: the lanes that began a loop's current iteration and
+    /// [`Device::changes`] then, unless one of its phis has changed since.
+    iterations: Vec<(usize, Option<(Lanes, u64)>)>,
     /// The stack slots that belong to callers.
     outer_slots: usize,
     /// The registers of this call and its callers.
@@ -71,7 +69,7 @@ impl Frame {
             next: 0,
             waiting: vec![(0, lanes)],
             uncalled: Lanes::default(),
-            iterations: FxHashMap::default(),
+            iterations: Vec::new(),
             outer_slots,
             stack_registers: count + 1,
         }
@@ -86,6 +84,13 @@ impl Frame {
             Ok(index) => self.waiting[index].1 |= lanes,
             Err(index) => self.waiting.insert(index, (stop, lanes)),
         }
+    }
+
+    /// How the iteration began that now ends. The loops within it are forgotten, since lanes may
+    /// come into one again without passing its header.
+    fn end_iteration(&mut self, header: usize) -> Option<(Lanes, u64)> {
+        let outer = self.iterations.partition_point(|(stop, _)| *stop < header);
+        self.iterations.drain(outer..).next().filter(|(stop, _)| *stop == header)?.1
     }
 }
 
@@ -126,9 +131,10 @@ impl Turn<'_> {
                 match function.order.stops[stop] {
                     Stop::Block(block) => self.enter(frame, block, lanes)?,
                     Stop::Repeat(header) => {
-                        frame.wait_at(function.order.position(header), lanes);
-                        let changes = self.device.changes;
-                        if frame.iterations.get(&header) == Some(&(lanes, changes)) {
+                        let (start, changes) =
+                            (function.order.position(header), self.device.changes);
+                        frame.wait_at(start, lanes);
+                        if frame.end_iteration(start) == Some((lanes, changes)) {
                             let at = self.culprit(
                                 frame,
                                 function.blocks[header].exit_site,
@@ -163,7 +169,9 @@ impl Turn<'_> {
         let block = &function.blocks[index];
         (frame.active, frame.block, frame.next) = (lanes, index, 0);
         if function.order.is_header(index) {
-            frame.iterations.insert(index, (lanes, self.device.changes));
+            frame
+                .iterations
+                .push((function.order.position(index), Some((lanes, self.device.changes))));
         }
         self.device.counters.instructions += block.cost;
         *self.steps += block.cost;
@@ -313,10 +321,11 @@ impl Turn<'_> {
             changed = changed || lanes.into_iter().any(|lane| to.get(lane) != from.get(lane));
             to.copy_from(from, lanes);
         }
-        if changed {
-            frame.iterations.remove(&edge.target);
-        }
         let order = &self.setup.program.functions[frame.function].order;
+        let target = order.position(edge.target);
+        if changed && let Ok(index) = frame.iterations.binary_search_by_key(&target, |it| it.0) {
+            frame.iterations[index].1 = None;
+        }
         frame.wait_at(order.stop_of_edge(frame.block, edge.target), lanes);
     }
 

@@ -6,6 +6,7 @@
 use std::{
     collections::BTreeMap,
     num::NonZero,
+    ops::RangeInclusive,
     sync::{
         Arc,
         atomic::{AtomicUsize, Ordering},
@@ -21,8 +22,10 @@ use wavefold_passes::{Execution, Log};
 
 use super::{Diagnostic, args::Args, job::Sink, messages};
 
-/// The input text in one batch.
-const BATCH_BYTES: usize = 48 << 10;
+/// The least and the most input text in one batch. A batch must be worth a thread.
+const BATCH_BYTES: RangeInclusive<usize> = 8 << 10..=48 << 10;
+/// Within those limits, the batches of a file.
+const BATCHES: usize = 32;
 /// pliron never frees a type, so a thread starts afresh after this many batches.
 const BATCHES_PER_CONTEXT: usize = 256;
 const STACK_BYTES: usize = 16 << 20;
@@ -69,17 +72,19 @@ impl Shared<'_> {
 }
 
 /// One thread's tools.
-struct Worker {
-    ctx: Context,
+struct Worker<'a> {
+    first_ctx: &'a mut Context,
+    later_ctx: Option<Context>,
     reader: Reader,
     writer: Writer,
     batches: usize,
 }
 
-impl Worker {
-    fn new(shared: &Shared) -> Self {
+impl<'a> Worker<'a> {
+    fn new(shared: &Shared, first_ctx: &'a mut Context) -> Self {
         Self {
-            ctx: Context::new(),
+            first_ctx,
+            later_ctx: None,
             reader: Reader::new(shared.source.clone()),
             writer: Writer::default(),
             batches: 0,
@@ -88,24 +93,22 @@ impl Worker {
 
     fn run(&mut self, shared: &Shared, batch: &[Item]) -> Result<Piece, Diagnostic> {
         if self.batches == BATCHES_PER_CONTEXT {
-            *self = Self::new(shared);
+            self.later_ctx = Some(Context::new());
+            (self.reader, self.writer) = (Reader::new(shared.source.clone()), Writer::default());
+            self.batches = 0;
         }
         self.batches += 1;
-        let mut piece = Piece { text: String::with_capacity(2 * BATCH_BYTES), ..Piece::default() };
+        let ctx = self.later_ctx.as_mut().unwrap_or(self.first_ctx);
+        let text = String::with_capacity(2 * BATCH_BYTES.end());
+        let mut piece = Piece { text, ..Piece::default() };
         piece.log.tracing = shared.tracing;
         for item in batch {
             match item {
                 Item::Written(text) => piece.text += text,
                 Item::Unread(id) => {
-                    let op = self.reader.read_symbol(&mut self.ctx, shared.module, *id)?;
-                    shared.lower(
-                        &mut self.ctx,
-                        &mut self.writer,
-                        op,
-                        &mut piece.log,
-                        &mut piece.text,
-                    )?;
-                    Operation::erase(op, &mut self.ctx);
+                    let op = self.reader.read_symbol(ctx, shared.module, *id)?;
+                    shared.lower(ctx, &mut self.writer, op, &mut piece.log, &mut piece.text)?;
+                    Operation::erase(op, ctx);
                 }
             }
         }
@@ -117,6 +120,7 @@ impl Worker {
 /// Gives the pieces to `take` in order, and stops at the first error in that order.
 fn run_batches(
     shared: &Shared,
+    ctx: &mut Context,
     batches: &[Vec<Item>],
     threads: usize,
     mut take: impl FnMut(Piece) -> Result<(), Diagnostic>,
@@ -129,7 +133,8 @@ fn run_batches(
         for _ in 1..threads.min(batches.len()) {
             let sender = sender.clone();
             let work = move || {
-                let mut worker = Worker::new(shared);
+                let ctx = &mut Context::new();
+                let mut worker = Worker::new(shared, ctx);
                 while claim().is_some_and(|index| {
                     sender.send((index, worker.run(shared, &batches[index]))).is_ok()
                 }) {}
@@ -139,7 +144,7 @@ fn run_batches(
         }
         drop(sender);
 
-        let (mut worker, mut waiting) = (Worker::new(shared), BTreeMap::new());
+        let (mut worker, mut waiting) = (Worker::new(shared, ctx), BTreeMap::new());
         for due in 0..batches.len() {
             while !waiting.contains_key(&due) {
                 let own = || claim().map(|index| (index, worker.run(shared, &batches[index])));
@@ -166,6 +171,8 @@ pub(super) fn run(
 
     let mut writer = Writer::default();
     let (mut batches, mut room) = (Vec::<Vec<Item>>::new(), 0usize);
+    let batch_bytes =
+        (source.bytes().len() / BATCHES).clamp(*BATCH_BYTES.start(), *BATCH_BYTES.end());
     for id in wavefold_ll::symbol_order(module) {
         let (item, size) = match module.loaded(id) {
             None => (Item::Unread(id), source.span(id).len()),
@@ -179,7 +186,7 @@ pub(super) fn run(
             Some(batch) => batch.push(item),
             None => {
                 batches.push(vec![item]);
-                room = BATCH_BYTES;
+                room = batch_bytes;
             }
         }
         room = room.saturating_sub(size);
@@ -190,11 +197,17 @@ pub(super) fn run(
     sink(text.as_bytes())?;
     let mut intrinsics = writer.take_intrinsics();
     let cores = || if batches.len() > 1 { thread::available_parallelism().ok() } else { None };
-    run_batches(&shared, &batches, args.threads.or_else(cores).map_or(1, NonZero::get), |piece| {
-        intrinsics.extend(piece.intrinsics);
-        messages::merge(log, piece.log);
-        sink(piece.text.as_bytes())
-    })?;
+    run_batches(
+        &shared,
+        ctx,
+        &batches,
+        args.threads.or_else(cores).map_or(1, NonZero::get),
+        |piece| {
+            intrinsics.extend(piece.intrinsics);
+            messages::merge(log, piece.log);
+            sink(piece.text.as_bytes())
+        },
+    )?;
     text.clear();
     wavefold_ll::write_epilogue(module, &intrinsics, &mut text);
     sink(text.as_bytes())

@@ -30,7 +30,7 @@ pub(super) fn axis_of(ctx: &Context, op: OpPtr) -> Option<Axes> {
             [Id::WorkItemX, Id::WorkItemY, Id::WorkItemZ].iter().position(|axis| *axis == id)?
         }
         Opcode::Call => {
-            let call = Call::of(ctx, op)?;
+            let call = Call::of(ctx, op).filter(|call| call.intrinsic(ctx).is_none())?;
             let Callee::Direct(callee) = call.callee(ctx) else { return None };
             ID_FUNCTIONS.iter().find(|name| **name == callee.as_ref())?;
             call.arguments(ctx).first()?.as_uint(ctx)?.try_into().ok()?

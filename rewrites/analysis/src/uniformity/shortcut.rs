@@ -1,0 +1,50 @@
+//! A quick proof of divergence, which often saves the whole analysis.
+
+use std::ops::Range;
+
+use wavefold_dialects::{incoming, interfaces::Lanes, prelude::*};
+use wavefold_stage::Facts;
+
+use super::sources::Sources;
+
+/// How many values the search for one source of divergence looks at.
+const MOST_STEPS: usize = 48;
+
+/// Whether each value is computed in a few steps from a divergent one, so that
+/// [`Uniformity`](super::Uniformity) would call none of them uniform.
+pub fn are_plainly_divergent(
+    ctx: &Context,
+    function: Function,
+    facts: &Facts,
+    values: impl IntoIterator<Item = Value>,
+) -> bool {
+    let mut sources = None;
+    values.into_iter().all(|value| {
+        let sources = sources.get_or_insert_with(|| Sources::new(ctx, function, facts));
+        !sources.has_one_lane() && reaches_source(ctx, function, sources, value)
+    })
+}
+
+fn reaches_source(ctx: &Context, function: Function, sources: &Sources, start: Value) -> bool {
+    let mut found = vec![start];
+    for step in 0..MOST_STEPS {
+        let Some(&value) = found.get(step) else { break };
+        let index = value.find_index(ctx);
+        let (lanes, inputs) = match (value.definition(ctx), value.defining_block()) {
+            (Some((opcode, op)), _) => (sources.result(ctx, op, opcode, index), op.operands(ctx)),
+            (_, Some(block)) if Some(block) != function.entry(ctx) && block.num_preds(ctx) <= 2 => {
+                let passed = |(branch, operands): (OpPtr, Range<usize>)| {
+                    branch.operand(ctx, operands.start + index)
+                };
+                (Lanes::FollowOperands, incoming(ctx, block).into_iter().map(passed).collect())
+            }
+            _ => continue,
+        };
+        match lanes {
+            Lanes::Divergent => return true,
+            Lanes::FollowOperands => found.extend(inputs.into_iter().take(MOST_STEPS)),
+            _ => {}
+        }
+    }
+    false
+}
