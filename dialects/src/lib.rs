@@ -55,7 +55,7 @@ pub use metadata::{Attachments, Md, Metadata};
 pub use module::{
     Header, Module, ModuleInfo, Name, References, Symbol, SymbolId, SymbolKind, SymbolSource,
 };
-pub use op_ext::{OpExt, ValueExt};
+pub use op_ext::{OpExt, ValueExt, has_metadata};
 pub use opcode::{Opcode, OpcodeSet};
 pub use text::Text;
 pub use types::{FloatKind, TypeExt, TypeKind, ty};

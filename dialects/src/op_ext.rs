@@ -247,6 +247,13 @@ pub trait OpExt: Copy + Into<OpPtr> {
 
 impl OpExt for OpPtr {}
 
+/// Whether an op has a `!dbg` or another attachment. Most have none, and one look tells.
+#[inline]
+pub fn has_metadata(ctx: &Context, op: OpPtr) -> bool {
+    let keys = [&ATTR_KEY_DEBUG_LOCATION, &ATTR_KEY_METADATA, &ATTR_KEY_MD_ATTACHMENTS];
+    op.deref(ctx).attributes.0.iter().any(|(key, _)| keys.contains(&key))
+}
+
 /// pliron's `get_type`, without its search where an op has one result.
 #[inline]
 pub(crate) fn type_of(ctx: &Context, value: Value) -> TypeHandle {

@@ -262,6 +262,9 @@ impl<'a> PatternIndex<'a> {
 
     /// The ops inside `root` that have candidates.
     pub fn roots(&self, ctx: &Context, root: Ptr<Operation>) -> Vec<Ptr<Operation>> {
+        if self.by_type.is_empty() && self.for_any.is_empty() {
+            return Vec::new();
+        }
         nested_ops_by_type(ctx, root, &mut |op_type| !self.for_type(op_type).is_empty())
     }
 

@@ -182,9 +182,13 @@ impl Printer<'_> {
     }
 
     /// Reports any fault so far at `op`.
+    #[inline]
     fn check(&mut self, op: OpPtr) -> Result<()> {
-        self.fault
-            .take()
-            .map_or(Ok(()), |reason| Err(input_error!(op.location(self.ctx), "{}", reason)))
+        if self.fault.is_none() { Ok(()) } else { self.report(op) }
+    }
+
+    #[cold]
+    fn report(&mut self, op: OpPtr) -> Result<()> {
+        Err(input_error!(op.location(self.ctx), "{}", self.fault.take().unwrap_or_default()))
     }
 }

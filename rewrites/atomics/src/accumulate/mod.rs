@@ -52,6 +52,8 @@ pub fn accumulation_patterns<'a>(
     }
     if !streams.list.is_empty() {
         accumulate.plan(ctx, subject, &loops, &streams);
+    } else if accumulate.decisions.is_empty() {
+        return PatternSet::new();
     }
     PatternSet::new().with(accumulate)
 }

@@ -258,16 +258,23 @@ impl<'a> Lexer<'a> {
         Position { line: self.line, column: (offset - self.line_start + 1) as u32 }
     }
 
-    /// Most tokens are punctuation, keywords and plain locals, after one space or none.
+    /// Most tokens are punctuation, keywords, numbers and plain locals, after a space, an indent or nothing.
     #[inline]
     pub fn token(&mut self) -> Token<'a> {
+        if self.bytes[self.at..].starts_with(b"\n  ") {
+            (self.line, self.line_start) = (self.line + 1, self.at + 1);
+            self.at += 3;
+        }
         let offset = self.at + usize::from(self.byte(self.at) == b' ');
         let rest = self.bytes.get(offset..).unwrap_or_default();
         let name_end = || rest[1..].iter().position(|byte| !is_name_byte(*byte)).map(|it| it + 1);
         let (kind, text, length) = match rest {
             [byte @ (b',' | b'=' | b'(' | b')'), ..] => (Kind::Symbol(*byte), &rest[..1], 1),
-            [b'a'..=b'z', ..] => match name_end() {
-                Some(end) if !matches!(rest[end], b':' | b'"') => (Kind::Word, &rest[..end], end),
+            [first @ (b'a'..=b'z' | b'0'..=b'9'), ..] => match name_end() {
+                Some(end) if !matches!(rest[end], b':' | b'"' | b'+') => {
+                    let kind = if first.is_ascii_digit() { Kind::Number } else { Kind::Word };
+                    (kind, &rest[..end], end)
+                }
                 _ => return self.any_token(),
             },
             [b'%', ..] => match name_end() {

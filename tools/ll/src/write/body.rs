@@ -4,7 +4,8 @@ use pliron::{linked_list::ContainsLinkedList, result::Result, r#type::Typed};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use wavefold_dialects::{
-    BlockExt, BlockPtr, Edge, OpExt, OpPtr, Opcode, TypeExt, TypeKind, edges, switch_cases,
+    BlockExt, BlockPtr, Edge, OpExt, OpPtr, Opcode, TypeExt, TypeKind, edges, has_metadata,
+    switch_cases,
 };
 
 use super::{
@@ -32,14 +33,17 @@ struct Block {
 /// A function whose values and blocks are named.
 pub struct Body {
     blocks: Vec<Block>,
-    /// The ops that are not written inline.
-    instructions: Vec<(OpPtr, Opcode)>,
+    /// The ops that are not written inline, each with the name of its result.
+    instructions: Vec<(OpPtr, Opcode, Option<Span>)>,
 }
 
 impl Printer<'_> {
     pub(super) fn name_body(&mut self, blocks: Vec<BlockPtr>) -> Result<Body> {
         let ctx = self.ctx;
-        let mut body = Body { blocks: Vec::with_capacity(blocks.len()), instructions: Vec::new() };
+        let mut body = Body {
+            blocks: Vec::with_capacity(blocks.len()),
+            instructions: Vec::with_capacity(256),
+        };
         // Blocks that a pass added are labelled last, so that the input's names stay as they are.
         let mut added = Vec::new();
         for block in blocks {
@@ -72,10 +76,9 @@ impl Printer<'_> {
                     };
                     self.names.values.insert(op.result(ctx), spelled);
                 } else {
-                    if let Some(value) = op.value(ctx) {
-                        self.names.define(value, op.result_type(ctx), op.name(ctx));
-                    }
-                    body.instructions.push((op, opcode));
+                    let define =
+                        |value| self.names.define(value, op.result_type(ctx), op.name(ctx));
+                    body.instructions.push((op, opcode, op.value(ctx).map(define)));
                 }
             }
             let (arrivals, exits) = Default::default();
@@ -138,8 +141,8 @@ impl Printer<'_> {
             } else if block.block.label(self.ctx).is_some_and(|label| !label.is_empty()) {
                 self.label(block.label);
             }
-            for &(op, opcode) in &body.instructions[start..block.end] {
-                self.line(op, opcode, &block.exits);
+            for &(op, opcode, result) in &body.instructions[start..block.end] {
+                self.line(op, opcode, result, &block.exits);
                 self.refuse_erased();
                 self.check(op)?;
             }
@@ -176,7 +179,7 @@ impl Printer<'_> {
         }
     }
 
-    fn line(&mut self, op: OpPtr, opcode: Opcode, exits: &[(Span, Span)]) {
+    fn line(&mut self, op: OpPtr, opcode: Opcode, result: Option<Span>, exits: &[(Span, Span)]) {
         let ctx = self.ctx;
         if opcode == Opcode::DebugRecord {
             self.text("    ").template(op);
@@ -189,17 +192,18 @@ impl Printer<'_> {
         } else if opcode.is_terminator() {
             self.terminator(op, opcode, exits);
         } else {
-            let result =
-                op.deref(ctx).results().next().and_then(|result| self.names.values.get(&result));
-            if let Some(&Spelled { span, .. }) = result {
+            if let Some(span) = result {
                 self.span(span).text(" = ");
             }
             self.instruction(op, opcode);
         }
-        if let Some(node) = op.debug_location(ctx) {
-            self.text(", !dbg !").number(node);
+        if has_metadata(ctx, op) {
+            if let Some(node) = op.debug_location(ctx) {
+                self.text(", !dbg !").number(node);
+            }
+            self.attachments(", ", &op.attachments(ctx));
         }
-        self.attachments(", ", &op.attachments(ctx)).text("\n");
+        self.text("\n");
     }
 
     /// An aggregate that is no longer constant is built a member at a time.

@@ -40,8 +40,11 @@ impl Printer<'_> {
     }
 
     fn keyword(&mut self, op: OpPtr, opcode: Opcode) -> &mut Self {
-        let flags = Flags::of(self.ctx, op, opcode) & keywords::flags_after(opcode);
-        self.words(opcode.keyword()).flags(flags)
+        self.words(opcode.keyword());
+        match keywords::flags_after(opcode) {
+            allowed if allowed.is_empty() => self,
+            allowed => self.flags(Flags::of(self.ctx, op, opcode) & allowed),
+        }
     }
 
     /// An instruction that only computes, or the constant expression that looks like it.

@@ -89,9 +89,10 @@ impl Names {
         }
     }
 
-    pub fn define(&mut self, value: Value, ty: TypeHandle, name: Option<Text>) {
+    pub fn define(&mut self, value: Value, ty: TypeHandle, name: Option<Text>) -> Span {
         let span = self.local(name);
         self.values.insert(value, Spelled { ty, span, form: Form::Local });
+        span
     }
 
     pub fn is_constant(&self, value: Value) -> bool {
@@ -105,11 +106,15 @@ impl Printer<'_> {
         self
     }
 
+    #[cold]
+    fn undefined(&mut self) -> Option<Spelled> {
+        self.fail("an operand of this op is not defined in its function".into());
+        None
+    }
+
+    #[inline]
     fn spelled(&mut self, value: Value) -> Option<Spelled> {
-        let Some(&spelled) = self.names.values.get(&value) else {
-            self.fail("an operand of this op is not defined in its function".into());
-            return None;
-        };
+        let Some(&spelled) = self.names.values.get(&value) else { return self.undefined() };
         self.names.saw_erased |= spelled.form == Form::Erased;
         Some(spelled)
     }

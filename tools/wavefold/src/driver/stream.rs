@@ -26,8 +26,9 @@ use super::{Diagnostic, args::Args, job::Sink, messages};
 const BATCH_BYTES: RangeInclusive<usize> = 8 << 10..=48 << 10;
 /// Within those limits, the batches of a file.
 const BATCHES: usize = 32;
-/// pliron never frees a type, so a thread starts afresh after this many batches.
-const BATCHES_PER_CONTEXT: usize = 256;
+/// pliron never frees a type, and a small context stays in the cache: a thread starts afresh
+/// after this many batches.
+const BATCHES_PER_CONTEXT: usize = 16;
 const STACK_BYTES: usize = 16 << 20;
 
 /// The result of some neighbouring symbols.
