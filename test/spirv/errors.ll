@@ -178,3 +178,75 @@ target triple = "amdgcn-amd-amdhsa"
 define amdgpu_ps void @f() {
   ret void
 }
+
+;--- vulkan.ll
+target triple = "spirv-unknown-vulkan1.3-compute" ; expected-error {{Vulkan}}
+
+;--- host.ll
+target triple = "x86_64-unknown-linux-gnu" ; expected-error {{neither a SPIR-V nor an AMDGPU triple}}
+
+;--- module-assembly.ll
+target triple = "spirv64-unknown-unknown" ; expected-error {{SPIR-V has no module assembly}}
+module asm "nop"
+
+;--- alias.ll
+target triple = "spirv64-unknown-unknown"
+@variable = addrspace(1) global i32 0
+; expected-error @+1 {{SPIR-V has no aliases}}
+@other = alias i32, ptr addrspace(1) @variable
+
+;--- constructor.ll
+target triple = "spirv64-unknown-unknown"
+; expected-error @+1 {{constructors and destructors of variables are not supported}}
+@llvm.global_ctors = appending addrspace(1) global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 1, ptr @f, ptr null }]
+define void @f() {
+  ret void
+}
+
+;--- kernel-result.ll
+target triple = "spirv64-unknown-unknown"
+; expected-error @+1 {{a kernel cannot return a value}}
+define spir_kernel i32 @f() {
+  ret i32 0
+}
+
+;--- group-size.ll
+target triple = "spirv64-unknown-unknown"
+; expected-error @+1 {{`!reqd_work_group_size` takes 3 integers}}
+define spir_kernel void @f() !reqd_work_group_size !{i32 1, i32 2, i32 3, i32 4} {
+  ret void
+}
+
+;--- mistyped-call.ll
+target triple = "spirv64-unknown-unknown"
+declare void @g(i64)
+define void @f() {
+  ; expected-error @+1 {{the call does not have the type of @g}}
+  call void @g(i32 1)
+  ret void
+}
+
+;--- sampler.ll
+target triple = "spirv64-unknown-unknown"
+declare target("spirv.Sampler") @__translate_sampler_initializer(i32)
+define void @f(i32 %flags) {
+  ; expected-error @+1 {{a sampler's initializer must be a valid constant}}
+  %sampler = call target("spirv.Sampler") @__translate_sampler_initializer(i32 %flags)
+  ret void
+}
+
+;--- packed-vector.ll
+target triple = "spirv64-unknown-unknown"
+define void @f(ptr %p) {
+  ; expected-error @+1 {{its elements are packed into over 64 bits}}
+  %flags = load <16 x i7>, ptr %p
+  ret void
+}
+
+;--- constant-atomic.ll
+target triple = "spirv64-unknown-unknown"
+define void @f(ptr addrspace(2) %p) {
+  ; expected-error @+1 {{constant memory cannot be written}}
+  %old = atomicrmw add ptr addrspace(2) %p, i32 1 monotonic
+  ret void
+}

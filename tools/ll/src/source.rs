@@ -9,12 +9,12 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use pliron::{context::Context, result::Result};
+use pliron::{context::Context, location, result::Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavefold_dialects::{Module, ModuleInfo, Name, SymbolId, Text};
 
 pub(crate) use self::scan::is_defined;
-use crate::{ReadError, Reader, syntax::Mark};
+use crate::{ReadError, Reader, error::Position, syntax::Mark};
 
 /// One top-level item. It ends where the next starts.
 #[derive(Clone, Copy)]
@@ -32,6 +32,8 @@ pub(crate) struct Index {
     pub types: FxHashMap<Name, Item>,
     pub type_order: Vec<Name>,
     pub comdats: FxHashSet<Text>,
+    /// An error about the whole module points here.
+    pub triple: Position,
 }
 
 /// LLVM IR text whose header, attribute groups and metadata are read, and whose symbols are found.
@@ -90,6 +92,8 @@ impl Source {
         let named_types = reader.named_types(ctx, &info)?;
         let mut module = Module::lazy(ctx, info, Box::new(reader));
         module.named_types = named_types;
+        let place = self.index.triple.location(location::Source::new_from_file(ctx, self.name()));
+        module.operation().deref_mut(ctx).set_loc(place);
         Ok(module)
     }
 

@@ -8,7 +8,7 @@ use super::{
     outline::{self, skip_item},
 };
 use crate::{
-    error::Parsed,
+    error::{Parsed, Position},
     limits,
     syntax::{Kind, Mark, Token, Tokens, keywords},
 };
@@ -21,8 +21,9 @@ pub fn scan(bytes: &[u8], triple_override: Option<&str>) -> Parsed<(Index, Modul
         "the file is over the limit of {limit} bytes"
     );
     let mut tokens = Tokens::new(bytes, Mark::START);
-    let info = header(&mut tokens, triple_override)?;
-    let (index, mentions, unseen, text) = Default::default();
+    let (info, triple) = header(&mut tokens, triple_override)?;
+    let index = Index { triple, ..Index::default() };
+    let (mentions, unseen, text) = Default::default();
     let mut scanner = Scanner { tokens, info, index, mentions, unseen, text };
     while scanner.tokens.next.kind != Kind::End {
         scanner.item()?;
@@ -30,15 +31,18 @@ pub fn scan(bytes: &[u8], triple_override: Option<&str>) -> Parsed<(Index, Modul
     scanner.finish()
 }
 
-fn header(tokens: &mut Tokens, triple_override: Option<&str>) -> Parsed<ModuleInfo> {
-    let (mut header, mut layout_position) = (Header::default(), tokens.position());
+/// The header, and the place of its triple.
+fn header(tokens: &mut Tokens, triple_override: Option<&str>) -> Parsed<(ModuleInfo, Position)> {
+    let mut header = Header::default();
+    let (mut triple_position, mut layout_position) = (tokens.position(), tokens.position());
     let value = |tokens: &mut Tokens| tokens.expect(b'=').and_then(|()| tokens.string());
     loop {
         if tokens.eat_word("source_filename") {
             header.source_filename = Some(value(tokens)?);
         } else if !tokens.eat_word("target") {
             break;
-        } else if tokens.eat_word("triple") {
+        } else if tokens.at_word("triple") {
+            triple_position = tokens.take().position;
             header.triple = value(tokens)?;
         } else if tokens.at_word("datalayout") {
             layout_position = tokens.take().position;
@@ -50,9 +54,10 @@ fn header(tokens: &mut Tokens, triple_override: Option<&str>) -> Parsed<ModuleIn
     if let Some(triple) = triple_override {
         header.triple = triple.into();
     }
-    ModuleInfo::new(header).map_err(|entry| {
+    let info = ModuleInfo::new(header).map_err(|entry| {
         layout_position.error(format!("`{}` is not valid in a data layout", entry.escape_debug()))
-    })
+    })?;
+    Ok((info, triple_position))
 }
 
 struct Scanner<'a> {
