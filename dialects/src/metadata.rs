@@ -296,9 +296,18 @@ impl Metadata {
     }
 
     /// The place in the user's own source that a remark is about, if there is debug information.
+    /// For code that was inlined from another file, such as `atomicAdd`, that is the call.
     pub fn remark_position(&self, remark: &wavefold_rewrite::Remark) -> Option<(Text, u32, u32)> {
         let DebugLocationAttr(node) = remark.debug_location.as_ref()?.downcast_ref()?;
-        self.source_position(*node)
+        const MOST_FRAMES: usize = 64;
+        let caller = |node: &u32| match self.resolve(&Md::Ref(*node)).field("inlinedAt")? {
+            Md::Ref(call) => Some(call),
+            _ => None,
+        };
+        let frames = std::iter::successors(Some(*node), caller).take(MOST_FRAMES);
+        let places: Vec<_> = frames.filter_map(|frame| self.source_position(frame)).collect();
+        let own_file = &places.last()?.0;
+        places.iter().find(|(file, line, _)| file == own_file && *line > 0).cloned()
     }
 
     /// The file, line and column that a `!dbg` node gives.

@@ -19,6 +19,8 @@ use pliron::{
 use pliron_llvm::{attributes::LinkageAttr, op_interfaces::ATTR_KEY_LLVM_SYMBOL_NAME};
 pub use references::References;
 
+use wavefold_target::AddressSpace;
+
 use crate::{BlockExt, BlockPtr, Function, Global, OpExt, OpPtr, Opcode};
 
 /// Reads the op of a symbol when it is first needed.
@@ -115,7 +117,17 @@ impl Module {
         let op = self.read(ctx, id, true)?;
         op.insert_at_back(self.body(ctx), ctx);
         self.ops[id.index()] = Some(op);
+        self.note_size(ctx, id);
         Ok(op)
+    }
+
+    fn note_size(&mut self, ctx: &Context, id: SymbolId) {
+        if self[id].is_lds_variable()
+            && let Some(op) = self.loaded(id)
+        {
+            let layout = self.layout.of(ctx, Global(op).value_type(ctx));
+            self[id].is_dynamic_lds = layout.is_some_and(|layout| layout.size == 0);
+        }
     }
 
     fn read(&mut self, ctx: &mut Context, id: SymbolId, body: bool) -> Result<OpPtr> {
@@ -191,6 +203,11 @@ impl Module {
 }
 
 impl Symbol {
+    /// Whether it is a variable in workgroup memory.
+    pub fn is_lds_variable(&self) -> bool {
+        self.kind == SymbolKind::Variable && self.address_space == AddressSpace::Lds.number()
+    }
+
     /// Records the name on the symbol's op, where the identifier does not spell it.
     pub fn name_op(&self, ctx: &Context, op: OpPtr) {
         let name = self.name.as_text().unwrap_or_default();

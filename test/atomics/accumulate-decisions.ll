@@ -415,3 +415,87 @@ loop:
 done:
   ret void
 }
+
+!100 = distinct !{!100}
+!101 = distinct !{!101, !100}
+!102 = !{!101}
+
+define amdgpu_kernel void @scoped(ptr addrspace(1) %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  call void @llvm.experimental.noalias.scope.decl(metadata !102)
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{accumulates in a register}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i monotonic, !alias.scope !102
+  store i32 %i, ptr addrspace(1) %other, !noalias !102
+  %next = add i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @scoped_for_one_round(ptr addrspace(1) %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  call void @llvm.experimental.noalias.scope.decl(metadata !102)
+  ; expected-remark @below {{may alias its address}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i monotonic, !alias.scope !102
+  store i32 %i, ptr addrspace(1) %other, !noalias !102
+  %next = add i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+@dynamic = internal addrspace(3) global [0 x i32] poison
+@also_dynamic = internal addrspace(3) global [0 x i32] poison
+
+define amdgpu_kernel void @dynamic_lds(i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{may alias its address}}
+  atomicrmw add ptr addrspace(3) @dynamic, i32 %i monotonic
+  %seen = load atomic i32, ptr addrspace(3) @also_dynamic monotonic, align 4
+  %next = add i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @grid_stride(ptr addrspace(1) %p, ptr addrspace(4) %size, i32 %n) {
+entry:
+  %step = load i32, ptr addrspace(4) %size, !range !{i32 1, i32 0}
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{accumulates in a register}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i monotonic
+  %next = add nsw i32 %i, %step
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @range_wraps_over_zero(ptr addrspace(1) %p, ptr addrspace(4) %size, i32 %n) {
+entry:
+  %step = load i32, ptr addrspace(4) %size, !range !{i32 2, i32 1}
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{not known to end}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i monotonic
+  %next = add nsw i32 %i, %step
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

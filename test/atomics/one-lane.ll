@@ -266,3 +266,63 @@ done:
   atomicrmw add ptr addrspace(1) %p, i32 1 monotonic ; expected-remark {{combined into one atomic}}
   ret void
 }
+
+define amdgpu_kernel void @no_active_lane_below(ptr addrspace(1) %p, i32 %n) {
+  %low = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)
+  %lane = call i32 @llvm.amdgcn.mbcnt.hi(i32 -1, i32 %low)
+  %mask = call i64 @llvm.amdgcn.ballot.i64(i1 true)
+  %wide = zext i32 %lane to i64
+  %from_here = shl i64 -1, %wide
+  %below = xor i64 %from_here, -1
+  %others = and i64 %mask, %below
+  %test = icmp eq i64 %others, 0
+  br i1 %test, label %update, label %done
+update:
+  atomicrmw add ptr addrspace(1) %p, i32 1 monotonic ; expected-remark {{behind an elect or a test of the id}}
+  br label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @first_that_wants(ptr addrspace(1) %p, i32 %n) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %wants = icmp ugt i32 %id, %n
+  %mask = call i32 @llvm.amdgcn.ballot.i32(i1 %wants)
+  %rank = call i32 @llvm.amdgcn.mbcnt.lo(i32 %mask, i32 0)
+  %is_first = icmp eq i32 %rank, 0
+  %test = and i1 %wants, %is_first
+  br i1 %test, label %update, label %done
+update:
+  atomicrmw add ptr addrspace(1) %p, i32 1 monotonic ; expected-remark {{behind an elect or a test of the id}}
+  br label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @up_to_the_first_that_wants(ptr addrspace(1) %p, i32 %n) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %wants = icmp ugt i32 %id, %n
+  %mask = call i32 @llvm.amdgcn.ballot.i32(i1 %wants)
+  %rank = call i32 @llvm.amdgcn.mbcnt.lo(i32 %mask, i32 0)
+  %test = icmp eq i32 %rank, 0
+  br i1 %test, label %update, label %done
+update:
+  atomicrmw add ptr addrspace(1) %p, i32 1 monotonic ; expected-remark {{combined into one atomic}}
+  br label %done
+done:
+  ret void
+}
+
+declare i32 @_Z22get_sub_group_local_idv()
+declare void @_Z7barrierj(i32)
+
+define amdgpu_kernel void @subgroup_id(ptr addrspace(1) %p, i32 %n) {
+  %lane = call i32 @_Z22get_sub_group_local_idv()
+  %test = icmp eq i32 %lane, 0
+  br i1 %test, label %update, label %done
+update:
+  atomicrmw add ptr addrspace(1) %p, i32 1 monotonic ; expected-remark {{behind an elect or a test of the id}}
+  br label %done
+done:
+  ret void
+}

@@ -92,6 +92,9 @@ pub struct Symbol {
     pub is_definition: bool,
     /// Whether its linkage is `internal` or `private`.
     pub is_local: bool,
+    /// Whether it is an LDS variable without a size. All those share one address. It is known once
+    /// the variable is loaded.
+    pub is_dynamic_lds: bool,
     /// Whether a pass added it.
     pub is_added: bool,
     /// Whether a pass removed it.
@@ -126,6 +129,7 @@ impl Symbol {
             convention: Convention::default(),
             is_definition: false,
             is_local: false,
+            is_dynamic_lds: false,
             is_added: false,
             is_erased: false,
             references: References::default(),

@@ -228,6 +228,8 @@ impl Module {
 
         let mut module = Self { info, op, ops, source: None, named_types: types };
         module.refresh_references(ctx);
+        (0..module.symbol_count())
+            .for_each(|index| module.note_size(ctx, super::SymbolId::new(index)));
         Ok(module)
     }
 

@@ -13,6 +13,7 @@
 mod accumulate;
 mod aggregate;
 mod passes;
+mod places;
 mod pointers;
 mod purity;
 mod retry;

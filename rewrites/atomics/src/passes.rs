@@ -66,6 +66,7 @@ impl Overrides {
             },
             group_by_address: switch(GROUP_BY_ADDRESS, set.group_by_address),
             hide_from_llc: switch(HIDE_FROM_LLC, set.hide_from_llc),
+            ..set
         }
     }
 }
@@ -78,9 +79,20 @@ fn may_have_loops(scope: &FunctionScope) -> bool {
     scope.opcodes.intersects(OpcodeSet::range(Opcode::Br, Opcode::Switch))
 }
 
+/// Whether two LDS variables may alias depends on their sizes.
+fn load_lds_variables(scope: &mut ModuleScope) -> Result<()> {
+    let variables = scope.module.symbols().filter(|(_, symbol)| symbol.is_lds_variable());
+    let variables: Vec<_> = variables.map(|(id, _)| id).collect();
+    variables.into_iter().try_for_each(|id| scope.module.load(scope.ctx, id).map(drop))
+}
+
 struct RaiseRetryLoops;
 
 impl Pass for RaiseRetryLoops {
+    fn plan(&mut self, scope: &mut ModuleScope) -> Result<()> {
+        load_lds_variables(scope)
+    }
+
     fn opcodes(&self) -> Option<OpcodeSet> {
         Some(OpcodeSet::of(&[Opcode::AtomicCmpxchg]))
     }
@@ -102,6 +114,10 @@ impl Pass for RaiseRetryLoops {
 struct AccumulateAtomics(Overrides);
 
 impl Pass for AccumulateAtomics {
+    fn plan(&mut self, scope: &mut ModuleScope) -> Result<()> {
+        load_lds_variables(scope)
+    }
+
     fn opcodes(&self) -> Option<OpcodeSet> {
         Some(Update::OPCODES)
     }

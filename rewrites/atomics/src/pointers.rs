@@ -94,8 +94,8 @@ impl Subject<'_> {
             Some((Opcode::Alloca, op)) => Object::Stack(op),
             Some((Opcode::AddressOf, op)) => {
                 let identifier = op.symbol(ctx);
-                // Declarations may share an address: all dynamic LDS does.
-                let symbol = self.module.symbol(&identifier);
+                // Declarations may share an address, and all dynamic LDS does.
+                let symbol = self.module.symbol(&identifier).filter(|it| !it.is_dynamic_lds);
                 match symbol.is_some_and(|it| it.kind == SymbolKind::Variable && it.is_definition) {
                     true => Object::Variable(identifier),
                     false => Object::Unknown,

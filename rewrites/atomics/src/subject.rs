@@ -15,6 +15,8 @@ pub struct Options {
     pub group_by_address: bool,
     /// Whether a combined atomic is disguised, so that LLVM's optimizer leaves it alone.
     pub hide_from_llc: bool,
+    /// Whether the backend has no wave operations, so that lanes cannot be combined.
+    pub lacks_wave_ops: bool,
 }
 
 impl Options {
@@ -36,6 +38,7 @@ impl From<&Settings> for Options {
             floats: settings.float_atomics,
             group_by_address: settings.group_by_address,
             hide_from_llc: settings.hide_from_llc,
+            lacks_wave_ops: settings.lacks_wave_ops,
         }
     }
 }

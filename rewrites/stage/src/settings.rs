@@ -51,6 +51,8 @@ pub struct Settings {
     pub hide_from_llc: bool,
     /// Where the lowered code goes.
     pub backend: Backend,
+    /// Whether the backend has no wave operations, as SPIR-V before 1.3.
+    pub lacks_wave_ops: bool,
     /// Whether passes gather what only a report needs.
     pub report: bool,
 }

@@ -14,6 +14,20 @@ use super::intrinsics;
 const SPIR_PRIVATE: u32 = 0;
 const SPIR_GENERIC: u32 = 4;
 
+/// OpenCL's built-ins that give a whole subgroup one answer.
+const OF_A_GROUP: [&str; 10] = [
+    "_Z12get_group_idj",
+    "_Z14get_num_groupsj",
+    "_Z14get_local_sizej",
+    "_Z23get_enqueued_local_sizej",
+    "_Z15get_global_sizej",
+    "_Z17get_global_offsetj",
+    "_Z12get_work_dimv",
+    "_Z16get_sub_group_idv",
+    "_Z18get_sub_group_sizev",
+    "_Z18get_num_sub_groupsv",
+];
+
 fn uniform_if(uniform: bool) -> Lanes {
     if uniform { Lanes::Uniform } else { Lanes::Divergent }
 }
@@ -100,6 +114,11 @@ impl<'a> Sources<'a> {
                     uniform_if(intrinsics::scalar_outputs(&constraints).all(|scalar| scalar))
                 }
                 _ if op.value(ctx).is_none() => Lanes::Uniform,
+                Callee::Direct(callee)
+                    if self.facts.spirv && OF_A_GROUP.contains(&callee.as_ref()) =>
+                {
+                    Lanes::FollowOperands
+                }
                 _ => Lanes::Divergent,
             };
         };

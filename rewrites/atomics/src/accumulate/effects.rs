@@ -8,7 +8,8 @@ use wavefold_rewrite::{Match, Miss, Root, require};
 use super::{Streams, loops::Loops, termination::ending_loops};
 use crate::{
     Subject,
-    pointers::{Memory, Object, Term},
+    places::Place,
+    pointers::{Memory, Term},
     purity::{is_debug, is_pure},
     update::Update,
 };
@@ -16,11 +17,13 @@ use crate::{
 /// The most places that a loop's summary tells apart. It keeps nests of loops linear.
 const MOST_PLACES: usize = 64;
 
+const DECLARES_SCOPE: &str = "llvm.experimental.noalias.scope.decl";
+
 /// Intrinsics that are not pure, yet neither touch memory nor wait for anyone.
 const HARMLESS: [&str; 9] = [
     "llvm.assume",
     "llvm.donothing",
-    "llvm.experimental.noalias.scope.decl",
+    DECLARES_SCOPE,
     "llvm.amdgcn.ballot",
     "llvm.amdgcn.icmp",
     "llvm.amdgcn.readlane",
@@ -29,38 +32,11 @@ const HARMLESS: [&str; 9] = [
     "llvm.amdgcn.update.dpp",
 ];
 
-/// Memory that a loop accesses.
+/// Memory that a loop accesses, and the stream of atomics that does, if any.
 #[derive(Clone, PartialEq)]
-pub(super) struct Place {
-    memory: Memory,
-    object: Object,
-    /// A base and the bytes from it, if an atomic of some stream has that base too.
-    extent: Option<(Term, std::ops::Range<i64>)>,
+pub(super) struct Touch {
+    place: Place,
     stream: Option<usize>,
-}
-
-impl Place {
-    fn may_overlap(&self, other: &Self) -> bool {
-        use {Memory::*, Object::*};
-        let shares_memory = match (self.memory, other.memory) {
-            (Flat | Memory::Unknown, _) | (_, Flat | Memory::Unknown) => true,
-            (mine, theirs) => mine == theirs,
-        };
-        let shares_object = match (&self.object, &other.object) {
-            (Object::Unknown, _) | (_, Object::Unknown) => true,
-            (mine, theirs) if mine == theirs => true,
-            (Parameter { noalias: false, .. }, Parameter { noalias: false, .. } | Variable(_))
-            | (Variable(_), Parameter { noalias: false, .. }) => true,
-            _ => false,
-        };
-        let shares_bytes = match (&self.extent, &other.extent) {
-            (Some((base, mine)), Some((other_base, theirs))) if base == other_base => {
-                mine.start < theirs.end && theirs.start < mine.end
-            }
-            _ => true,
-        };
-        shares_memory && shares_object && shares_bytes
-    }
 }
 
 /// The summary of one loop, with the loops inside it.
@@ -68,7 +44,9 @@ impl Place {
 pub(super) struct Effects {
     /// What keeps every atomic in the loop.
     obstacle: Option<Miss>,
-    places: Vec<Place>,
+    places: Vec<Touch>,
+    /// Alias scopes that are declared in the loop say nothing of two different rounds.
+    declares_scopes: bool,
 }
 
 impl Effects {
@@ -86,6 +64,8 @@ impl Effects {
             let here = effects.entry(cycle).or_default();
             if here.obstacle.is_none() {
                 here.add(reader.places(op));
+                here.declares_scopes |=
+                    Call::of(ctx, op).is_some_and(|call| call.is_intrinsic(ctx, DECLARES_SCOPE));
             }
         }
         let ending = ending_loops(ctx, subject, loops);
@@ -95,15 +75,18 @@ impl Effects {
                 let help = "count to a bound from before the loop, by a step that cannot be zero or skip it";
                 here.add(Err(Miss::new("the loop is not known to end").with_help(help)));
             }
-            let inner = here.check().map(|()| here.places.clone());
+            let (inner, declares_scopes) =
+                (here.check().map(|()| here.places.clone()), here.declares_scopes);
             if let Some(parent) = loops.cycles.parent(cycle) {
-                effects.entry(parent).or_default().add(inner);
+                let around = effects.entry(parent).or_default();
+                around.add(inner);
+                around.declares_scopes |= declares_scopes;
             }
         }
         effects
     }
 
-    fn add(&mut self, places: Match<Vec<Place>>) {
+    fn add(&mut self, places: Match<Vec<Touch>>) {
         if self.obstacle.is_some() {
             return;
         }
@@ -121,7 +104,7 @@ impl Effects {
             Ok(())
         });
         if let Err(obstacle) = added {
-            *self = Self { obstacle: Some(obstacle), places: Vec::new() };
+            *self = Self { obstacle: Some(obstacle), ..Self::default() };
         }
     }
 
@@ -130,18 +113,19 @@ impl Effects {
     }
 
     /// The streams that update something in the loop, each with its place. None after an obstacle.
-    pub fn streams(&self) -> impl Iterator<Item = (usize, &Place)> {
+    pub fn streams(&self) -> impl Iterator<Item = (usize, &Touch)> {
         self.places.iter().filter_map(|place| Some((place.stream?, place)))
     }
 
-    /// Declines unless only its stream accesses `place`.
-    pub fn check_alone(&self, place: &Place) -> Match<()> {
+    /// Declines unless only its stream accesses this place.
+    pub fn check_alone(&self, Touch { place, stream }: &Touch) -> Match<()> {
+        let is_apart = |other: &Place| {
+            !other.may_overlap(place) || (!self.declares_scopes && other.is_scoped_apart(place))
+        };
         require!(
-            self.places
-                .iter()
-                .all(|other| other.stream == place.stream || !other.may_overlap(place)),
+            self.places.iter().all(|other| other.stream == *stream || is_apart(&other.place)),
             "another access in the loop may alias its address",
-            "mark the pointer `noalias`, as `restrict` does"
+            "mark the pointer `noalias`, as `restrict` does, or reach both from one base by constants"
         );
         Ok(())
     }
@@ -159,7 +143,7 @@ const MOVE_IT: &str = "move it out of the loop";
 
 impl Reader<'_> {
     /// The places that an op accesses, or why no atomic may pass it.
-    fn places(&self, op: OpPtr) -> Match<Vec<Place>> {
+    fn places(&self, op: OpPtr) -> Match<Vec<Touch>> {
         use Opcode::*;
         let ctx = self.ctx;
         if let Some(atomic) = Atomic::of(ctx, op) {
@@ -177,8 +161,9 @@ impl Reader<'_> {
             Load | Store if op.flags(ctx).contains(Flags::VOLATILE) => {
                 Err(Miss::new(VOLATILE).with_help(MOVE_IT))
             }
-            Load if self.is_unchanging(op) => Ok(Vec::new()),
-            Load => Ok(vec![self.place(op, op.operand(ctx, 0), Some(op.result_type(ctx)))]),
+            Load => {
+                Ok(Vec::from_iter(self.subject.place_read(ctx, op).map(|it| self.touch(op, it))))
+            }
             Store => {
                 Ok(vec![self.place(op, op.operand(ctx, 1), Some(op.operand(ctx, 0).get_type(ctx)))])
             }
@@ -188,13 +173,7 @@ impl Reader<'_> {
                     VOLATILE,
                     MOVE_IT
                 );
-                let stream = self.streams.by_op.get(&op).copied();
-                Ok(vec![Place {
-                    memory: Memory::Device,
-                    object: Object::Unknown,
-                    extent: None,
-                    stream,
-                }])
+                Ok(vec![self.touch(op, Place::anywhere_in(Memory::Device))])
             }
             Fence | Barrier => {
                 Err(Miss::new("the loop holds a barrier or a fence").with_help(MOVE_IT))
@@ -209,12 +188,7 @@ impl Reader<'_> {
         }
     }
 
-    fn is_unchanging(&self, load: OpPtr) -> bool {
-        self.subject.memory(self.ctx, load.operand(self.ctx, 0)) == Memory::Constant
-            || load.metadata(self.ctx, "invariant.load").is_some()
-    }
-
-    fn places_of_call(&self, op: OpPtr) -> Option<Vec<Place>> {
+    fn places_of_call(&self, op: OpPtr) -> Option<Vec<Touch>> {
         let (ctx, call) = (self.ctx, Call::of(self.ctx, op)?);
         let is_any = |stems: &[&str]| stems.iter().any(|stem| call.is_intrinsic(ctx, stem));
         let stated = call.signature(ctx).attributes;
@@ -234,18 +208,13 @@ impl Reader<'_> {
             .then(|| pointers.map(|pointer| self.place(op, pointer, None)).collect())
     }
 
-    fn place(&self, op: OpPtr, pointer: Value, ty: Option<TypeHandle>) -> Place {
-        let (memory, object) = self.subject.origin(self.ctx, pointer);
-        let (base, start) = self.subject.base_and_offset(self.ctx, pointer);
-        let base = Term::of(self.ctx, base);
-        let size = ty
-            .and_then(|ty| self.subject.module.layout.of(self.ctx, ty))
-            .map(|layout| layout.store_size);
-        // Small offsets cannot wrap around in any address space.
-        let bytes =
-            size.and_then(|size| Some((i32::try_from(start).ok()?, i32::try_from(size).ok()?)));
-        let bytes = bytes.map(|(start, size)| i64::from(start)..i64::from(start) + i64::from(size));
-        let extent = bytes.filter(|_| self.bases.contains(&base)).map(|bytes| (base, bytes));
-        Place { memory, object, extent, stream: self.streams.by_op.get(&op).copied() }
+    fn place(&self, op: OpPtr, pointer: Value, ty: Option<TypeHandle>) -> Touch {
+        self.touch(op, self.subject.place(self.ctx, op, pointer, ty))
+    }
+
+    /// Offsets matter only from the base of some stream, and would tell too many places apart.
+    fn touch(&self, op: OpPtr, mut place: Place) -> Touch {
+        place.extent.take_if(|(base, _)| !self.bases.contains(base));
+        Touch { place, stream: self.streams.by_op.get(&op).copied() }
     }
 }

@@ -188,7 +188,8 @@ impl Loop<'_> {
                 let range = op
                     .metadata(ctx, "range")
                     .and_then(|range| self.subject.module.metadata.integers(&range));
-                matches!(range.as_deref(), Some(&[low, high]) if 0 < low && low < high)
+                // A range whose end is below its start wraps around.
+                matches!(range.as_deref(), Some(&[low, high]) if 0 < low && !(1..=low).contains(&high))
             }
             _ => value.as_uint(ctx).is_some_and(|constant| constant != 0),
         }

@@ -120,9 +120,12 @@ fn used_axes(ctx: &Context, subject: &Subject, ops: &[OpPtr]) -> Axes {
     let unless_denied = |key, axis| if subject.has_attribute(key) { Axes::empty() } else { axis };
     let in_callees = unless_denied("amdgpu-no-workitem-id-y", Axes::Y)
         | unless_denied("amdgpu-no-workitem-id-z", Axes::Z);
+    // In OpenCL, a function that is only declared is a built-in.
+    let is_opencl = subject.facts.spirv
+        || subject.module.metadata.named().iter().any(|list| &*list.0 == "opencl.ocl.version");
     let may_read_ids = |call: Call| match call.callee(ctx) {
         Callee::Direct(callee) => {
-            subject.module.symbol(&callee).is_none_or(|it| it.is_definition) || !subject.facts.spirv
+            !is_opencl || subject.module.symbol(&callee).is_none_or(|it| it.is_definition)
         }
         callee => matches!(callee, Callee::Indirect(_)),
     };

@@ -40,13 +40,23 @@ impl Aggregate<'_> {
     pub(super) fn plan(&self, ctx: &Context, update: Update) -> Match<Plan> {
         self.subject.check_optimizable()?;
         check_not_volatile(update.is_volatile(ctx))?;
-        self.one_lane.check_several(ctx, update.op)?;
-        let lanes = self.plan_lanes(ctx, update)?;
-        self.check_operation(ctx, update)?;
+        let lanes = self.plan_lanes(ctx, update);
         let lanes = match self.options.check_regrouping(update.kind) {
-            Err(_) if matches!(lanes, Lanes::All(all) if all.hides) => Lanes::EachHidden,
-            allowed => allowed.map(|()| lanes)?,
+            // That only one lane comes here may be a guess, which exactness must not rest on.
+            Err(_) if matches!(lanes, Ok(Lanes::All(all)) if all.hides) => {
+                self.check_operation(ctx, update).map(|()| Lanes::EachHidden)?
+            }
+            may_regroup => {
+                self.one_lane.check_several(ctx, update.op)?;
+                let lanes = lanes?;
+                self.check_operation(ctx, update).and(may_regroup).map(|()| lanes)?
+            }
         };
+        require!(
+            !self.options.lacks_wave_ops,
+            "SPIR-V has no wave operations before version 1.3",
+            "allow a later `--spirv-version`"
+        );
         require!(
             !self.has_tokens,
             "the function uses convergence tokens, which new wave operations would lack",

@@ -199,12 +199,15 @@ impl Walk<'_> {
     fn comparison(&self, compare: OpPtr, case: Case) -> Option<bool> {
         use {ICmp::*, Role::*};
         let [left, right] = [0, 1].map(|index| self.role(compare.operand(self.ctx, index)));
-        let predicate = compare.icmp_predicate(self.ctx);
+        let (predicate, right) = match right {
+            Some(role) => (compare.icmp_predicate(self.ctx), role),
+            None => (self.as_test_of_operand(compare)?, Operand),
+        };
         let equality =
             |is_equal: bool| matches!(predicate, EQ | NE).then_some(is_equal == (predicate == EQ));
         let standing =
             |role| if role == Found { case.failure.unwrap_or(case.seen) } else { case.seen };
-        let order = match (left?, right?) {
+        let order = match (left?, right) {
             (Seen, Found) | (Found, Seen) => return equality(case.failure.is_none()),
             (Seen, New) | (New, Seen) => return equality(case.seen != Changed),
             (value @ (Seen | Found), Operand) => self.order(standing(value))?,
@@ -218,6 +221,20 @@ impl Walk<'_> {
             (SGT, true) | (UGT, false) => Some(order.is_gt()),
             (SGE, true) | (UGE, false) => Some(order.is_ge()),
             _ => equality(order.is_eq()),
+        }
+    }
+
+    /// LLVM spells `x >= 5` as `x > 4`. This gives back the predicate for a constant operand.
+    fn as_test_of_operand(&self, compare: OpPtr) -> Option<ICmp> {
+        let (operand, bound) = (self.operation.operand(self.ctx), compare.operand(self.ctx, 1));
+        let signed = || bound.as_int(self.ctx)?.checked_sub(operand.as_int(self.ctx)?);
+        let unsigned = || bound.as_uint(self.ctx)?.checked_signed_diff(operand.as_uint(self.ctx)?);
+        match compare.icmp_predicate(self.ctx) {
+            ICmp::SGT if signed() == Some(-1) => Some(ICmp::SGE),
+            ICmp::SLT if signed() == Some(1) => Some(ICmp::SLE),
+            ICmp::UGT if unsigned() == Some(-1) => Some(ICmp::UGE),
+            ICmp::ULT if unsigned() == Some(1) => Some(ICmp::ULE),
+            _ => None,
         }
     }
 

@@ -117,6 +117,7 @@ impl Planner<'_> {
         let blocks = body::ring(ctx, &self.cfg, &self.cycles, cycle)?;
         let body = Body::new(ctx, cas, &blocks);
         body.check(ctx)?;
+        self.check_loads(ctx, &body)?;
 
         let mut readings = operation::readings(ctx, &body)?.into_iter();
         let (operation, success) = readings
@@ -143,6 +144,20 @@ impl Planner<'_> {
         );
         let reads = body.reading_updates(ctx);
         Ok(Plan { cas, reads, first: OnceCell::new(), blocks, operation, access, success })
+    }
+
+    /// The loop's other loads go before the atomic, so they would miss the updates of other lanes.
+    fn check_loads(&self, ctx: &Context, body: &Body) -> Match<()> {
+        let cas = body.cas;
+        let cell = self.subject.place(ctx, cas.op, cas.pointer(ctx), Some(cas.value_type(ctx)));
+        let loads = body.fixed.iter().filter(|op| op.opcode(ctx) == Opcode::Load);
+        let mut places = loads.filter_map(|load| self.subject.place_read(ctx, *load));
+        require!(
+            places.all(|place| !place.may_overlap(&cell) || place.is_scoped_apart(&cell)),
+            "another load in the loop may read the address that it updates",
+            "load the operand before the loop, or mark its pointer `noalias`, as `restrict` does"
+        );
+        Ok(())
     }
 
     /// An atomic without the hint to ignore the mode keeps denormals wherever the function does.

@@ -93,7 +93,14 @@ fn open_ring<'a>(b: &mut Builder, blocks: &'a [BlockPtr]) -> &'a [BlockPtr] {
         Some((index, (exit.target, branch.operands(b.ctx)[exit.operands].to_vec())))
     };
     let mut exits: Vec<_> = blocks.iter().enumerate().filter_map(exit_of).collect();
-    exits.dedup_by(|later, earlier| later.1 == earlier.1);
+    // Like exits merge into the first, unless a volatile read would go with the blocks after it.
+    let is_volatile = |op: OpPtr| match Atomic::of(b.ctx, op) {
+        Some(atomic) => atomic.access(b.ctx).volatile,
+        None => op.flags(b.ctx).contains(Flags::VOLATILE),
+    };
+    if !blocks[1..].iter().flat_map(|block| block.ops(b.ctx)).any(is_volatile) {
+        exits.dedup_by(|later, earlier| later.1 == earlier.1);
+    }
     let (last, (target, passed)) = exits.pop().expect("a try that succeeds leaves the loop");
 
     let branch = blocks[last].terminator(b.ctx);

@@ -1,6 +1,6 @@
 //! Which ids of a work-item a branch fixes.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use wavefold_analysis::Uniformity;
 use wavefold_dialects::{gpu::Id, prelude::*};
@@ -21,6 +21,16 @@ const SEARCH_LIMIT: u32 = 48;
 /// The functions that give an id along the axis in their argument.
 const ID_FUNCTIONS: [&str; 4] =
     ["_Z12get_local_idj", "_Z13get_global_idj", "__ockl_get_local_id", "__ockl_get_global_id"];
+
+/// The functions that give each lane of a wave another number.
+const LANE_FUNCTIONS: [&str; 6] = [
+    "_Z22get_sub_group_local_idv",
+    "_Z19get_local_linear_idv",
+    "_Z20get_global_linear_idv",
+    "__ockl_lane_u32",
+    "__ockl_get_local_linear_id",
+    "__ockl_get_global_linear_id",
+];
 
 /// The axis whose id an op reads.
 pub(super) fn axis_of(ctx: &Context, op: OpPtr) -> Option<Axes> {
@@ -45,11 +55,14 @@ pub(super) struct Guards<'a> {
     uniformity: &'a Uniformity,
     wave_size: u128,
     budget: Cell<u32>,
+    /// The conditions that were met on the way to the test that is being read.
+    met: RefCell<Vec<Value>>,
 }
 
 impl<'a> Guards<'a> {
     pub fn new(ctx: &'a Context, uniformity: &'a Uniformity, wave_size: u32) -> Self {
-        Self { ctx, uniformity, wave_size: wave_size.into(), budget: Cell::new(0) }
+        let (budget, met) = Default::default();
+        Self { ctx, uniformity, wave_size: wave_size.into(), budget, met }
     }
 
     /// The ids that are the same in all lanes that take the only edge between two blocks.
@@ -57,11 +70,20 @@ impl<'a> Guards<'a> {
         self.budget.set(SEARCH_LIMIT);
         let (ctx, branch) = (self.ctx, from.terminator(self.ctx));
         let is_first = branch.deref(ctx).get_successor(0) == to;
+        self.met.replace(Vec::from_iter(self.condition_of_entry(from)));
         match branch.opcode(ctx) {
             Opcode::CondBr => self.when(branch.operand(ctx, 0), is_first),
             Opcode::Switch if !is_first => self.told_by(branch.operand(ctx, 0)),
             _ => Axes::empty(),
         }
+    }
+
+    /// The condition that holds on the only edge into a block.
+    fn condition_of_entry(&self, block: BlockPtr) -> Option<Value> {
+        let ctx = self.ctx;
+        let branch = (block.num_preds(ctx) == 1).then(|| block.preds(ctx)[0].terminator(ctx))?;
+        (branch.opcode(ctx) == Opcode::CondBr && branch.deref(ctx).get_successor(0) == block)
+            .then(|| branch.operand(ctx, 0))
     }
 
     fn visit(&self, value: Value) -> Option<(Opcode, OpPtr)> {
@@ -75,7 +97,12 @@ impl<'a> Guards<'a> {
         let Some((opcode, op)) = self.visit(condition) else { return Axes::empty() };
         let operand = |index| op.operand(ctx, index);
         let is = |index, truth: bool| operand(index).as_uint(ctx) == Some(truth.into());
-        let both = |left, right| self.when(operand(left), holds) | self.when(operand(right), holds);
+        let both = |left, right| {
+            if holds {
+                self.met.borrow_mut().extend([operand(left), operand(right)]);
+            }
+            self.when(operand(left), holds) | self.when(operand(right), holds)
+        };
         match (opcode, holds) {
             (Opcode::Elect, true) => Axes::all(),
             (Opcode::Freeze, _) => self.when(operand(0), holds),
@@ -109,12 +136,35 @@ impl<'a> Guards<'a> {
     }
 
     fn when_zero(&self, value: Value) -> Axes {
+        if let Some([counted]) = self.call_of(value, "llvm.ctpop").as_deref() {
+            return self.visit(value).map_or(Axes::empty(), |_| self.when_zero(*counted));
+        }
         match self.visit(value) {
+            Some((Opcode::And, op)) if self.keeps_active_lanes_below(op) => Axes::all(),
             Some((Opcode::Or, op)) => {
                 self.when_zero(op.operand(self.ctx, 0)) | self.when_zero(op.operand(self.ctx, 1))
             }
             _ => self.told_by(value),
         }
+    }
+
+    /// `ballot & ((1 << lane) - 1)`, which LLVM spells `ballot & ~(-1 << lane)`.
+    fn keeps_active_lanes_below(&self, and: OpPtr) -> bool {
+        let ctx = self.ctx;
+        let is_below = |mask: Value| {
+            let (first, shifted) = match mask.definition(ctx) {
+                Some((Opcode::Xor, op)) if op.operand(ctx, 1).as_int(ctx) == Some(-1) => (-1, op),
+                Some((Opcode::Add, op)) if op.operand(ctx, 1).as_int(ctx) == Some(-1) => (1, op),
+                _ => return false,
+            };
+            shifted.operand(ctx, 0).defined_by(ctx, Opcode::Shl).is_some_and(|shift| {
+                shift.operand(ctx, 0).as_int(ctx) == Some(first)
+                    && self.told_by(shift.operand(ctx, 1)).is_all()
+            })
+        };
+        (0..2).any(|side| {
+            is_below(and.operand(ctx, side)) && self.holds_active_lanes(and.operand(ctx, 1 - side))
+        })
     }
 
     /// One operand of a binary op, if the other is uniform.
@@ -173,6 +223,12 @@ impl<'a> Guards<'a> {
 
     /// Whether `value` counts the lanes, or the active lanes, below this one.
     fn numbers_lanes(&self, value: Value) -> bool {
+        let call = value.defining_op().and_then(|op| Call::of(self.ctx, op));
+        if let Some(Callee::Direct(callee)) = call.map(|call| call.callee(self.ctx))
+            && LANE_FUNCTIONS.contains(&callee.as_ref())
+        {
+            return true;
+        }
         let high = self.call_of(value, "llvm.amdgcn.mbcnt.hi");
         let low = match high.as_deref() {
             Some(&[mask, low]) if self.holds_active_lanes(mask) => low,
@@ -186,7 +242,9 @@ impl<'a> Guards<'a> {
     fn holds_active_lanes(&self, mask: Value) -> bool {
         use Opcode::{Ballot, Bitcast, ExtractElement, LShr, Trunc, ZExt};
         let ctx = self.ctx;
-        let is_true = |condition: Value| condition.as_uint(ctx) == Some(1);
+        let is_true = |condition: Value| {
+            condition.as_uint(ctx) == Some(1) || self.met.borrow().contains(&condition)
+        };
         match self.visit(mask) {
             Some((Trunc | ZExt | LShr | Bitcast | ExtractElement, op)) => {
                 self.holds_active_lanes(op.operand(ctx, 0))
