@@ -250,3 +250,56 @@ define void @f(ptr addrspace(2) %p) {
   %old = atomicrmw add ptr addrspace(2) %p, i32 1 monotonic
   ret void
 }
+
+;--- pointer-image.ll
+target triple = "amdgcn-amd-amdhsa"
+declare i32 @_Z15get_image_width14ocl_image2d_ro(ptr addrspace(4))
+define void @f(ptr addrspace(4) %image) {
+  ; expected-error @+1 {{need SPIR-V's own types}}
+  %width = call i32 @_Z15get_image_width14ocl_image2d_ro(ptr addrspace(4) %image)
+  ret void
+}
+
+;--- pointer-sampler.ll
+target triple = "amdgcn-amd-amdhsa"
+declare ptr addrspace(4) @__translate_sampler_initializer(i32)
+define void @f() {
+  ; expected-error @+1 {{need SPIR-V's own types}}
+  %sampler = call ptr addrspace(4) @__translate_sampler_initializer(i32 20)
+  ret void
+}
+
+;--- pointer-event.ll
+target triple = "amdgcn-amd-amdhsa"
+declare ptr @_Z21async_work_group_copyPU3AS1iPU3AS3Kim9ocl_event(ptr addrspace(1), ptr addrspace(3), i64, ptr)
+define void @f(ptr addrspace(1) %to, ptr addrspace(3) %from) {
+  ; expected-error @+1 {{need SPIR-V's own types}}
+  %event = call ptr @_Z21async_work_group_copyPU3AS1iPU3AS3Kim9ocl_event(ptr addrspace(1) %to, ptr addrspace(3) %from, i64 8, ptr null)
+  ret void
+}
+
+;--- global-format.ll
+target triple = "spirv64-unknown-unknown"
+declare i32 @printf(ptr addrspace(1), ...)
+define void @f(ptr addrspace(1) %format) {
+  ; expected-error @+1 {{the format must be in constant memory}}
+  %count = call i32 (ptr addrspace(1), ...) @printf(ptr addrspace(1) %format)
+  ret void
+}
+
+;--- amd-printf.ll
+target triple = "amdgcn-amd-amdhsa"
+declare ptr addrspace(1) @__printf_alloc(i32)
+define void @f() {
+  ; expected-error @+1 {{only AMD has this form of `printf`}}
+  %buffer = call ptr addrspace(1) @__printf_alloc(i32 8)
+  ret void
+}
+
+;--- mistyped-intrinsic.ll
+target triple = "amdgcn-amd-amdhsa"
+define void @f() {
+  ; expected-error @+1 {{does not have the types that its callee takes}}
+  %id = call i64 @llvm.amdgcn.workitem.id.x()
+  ret void
+}

@@ -82,7 +82,7 @@ kernel void images(read_only image2d_t floats, read_only image2d_t words, read_o
     write_imageui(out_words, place, read_imageui(words, nearest, place.yx) / 2 + 20000);
 }
 
-// LAUNCH: --kernel subgroups --groups 1 --group-size 16 --arg f32[256]
+// LAUNCH: --kernel subgroups --groups 1 --group-size 16 --arg f32[1024]
 __attribute__((intel_reqd_sub_group_size(8))) kernel void subgroups(global float *out) {
     int n = 0;
     uint lane = get_sub_group_local_id();
@@ -94,5 +94,10 @@ __attribute__((intel_reqd_sub_group_size(8))) kernel void subgroups(global float
         PUT(sub_group_non_uniform_any(x > 2)); PUT(sub_group_non_uniform_reduce_max(x));
         PUT(sub_group_non_uniform_scan_exclusive_min(x)); PUT(sub_group_non_uniform_scan_inclusive_add(x));
         PUT(sub_group_non_uniform_scan_exclusive_mul(lane));
+        uint4 positive = sub_group_ballot(x > 0) | 2;
+        PUT(sub_group_ballot_find_lsb(positive)); PUT(sub_group_ballot_find_msb(positive));
+        PUT(sub_group_ballot_bit_extract(positive, lane) != 0); PUT(sub_group_inverse_ballot(positive) != 0);
+        PUT(sub_group_non_uniform_all_equal(x) != 0); PUT(sub_group_clustered_reduce_add(lane, 4));
+        PUT(sub_group_non_uniform_reduce_logical_xor((lane & 6) != 0) != 0);
     }
 }

@@ -27,6 +27,7 @@ pub(crate) fn metadata_string(ctx: &Context, argument: Value) -> Option<String> 
 /// |---|---|
 /// | `i`, `f`, `p`, `_` | integers, floats, a pointer, anything |
 /// | `I`, `F`, `P`, `T` | the same, and `T` |
+/// | `w`, `c` | an `i32`; an `i1` |
 /// | `s`, `b` | an element of `T`; a boolean for each element |
 /// | `o`, `e`, `d` | a pair of `T` and: booleans, `i32`s, another `T` |
 pub(crate) fn check_signature(ctx: &Context, call: Call, signature: &str) -> Match<()> {
@@ -40,6 +41,7 @@ pub(crate) fn check_signature(ctx: &Context, call: Call, signature: &str) -> Mat
         let has_kind = match (letter.to_ascii_lowercase(), ty.shape(ctx)) {
             ('i', (TypeKind::Int(_), _)) | ('f', (TypeKind::Float(_), _)) => true,
             ('p', (TypeKind::Pointer(_), None)) | ('_' | 't', _) => true,
+            ('w', (TypeKind::Int(32), None)) | ('c', (TypeKind::Int(1), None)) => true,
             ('s', _) => *ty == types[1].scalar(ctx),
             ('b', _) => *ty == ints(1),
             ('o', _) => is_pair(ints(1)),

@@ -7,6 +7,7 @@
 mod binary;
 mod build;
 mod contents;
+mod freezes;
 mod intrinsic;
 mod legalize;
 mod opencl;

@@ -13,7 +13,7 @@ use std::cell::RefCell;
 
 use pliron_spirv::{spirv::StorageClass, types::PointerType};
 use rustc_hash::FxHashMap;
-use wavefold_dialects::{Convention, Module, prelude::*};
+use wavefold_dialects::{Convention, Global, Initializer, Module, prelude::*};
 use wavefold_rewrite::{Match, require};
 
 use crate::{Options, opencl::OpaqueType};
@@ -29,6 +29,7 @@ pub(crate) struct Platform<'a> {
     has_byref_arguments: bool,
     verdicts: RefCell<FxHashMap<TypeHandle, Match<()>>>,
     natural_layouts: RefCell<FxHashMap<TypeHandle, Option<Natural>>>,
+    listed: RefCell<FxHashMap<OpPtr, bool>>,
 }
 
 /// The size and alignment that OpenCL gives a type.
@@ -95,6 +96,7 @@ impl<'a> Platform<'a> {
             has_byref_arguments: module.definitions(ctx).iter().any(takes_byref),
             verdicts: RefCell::default(),
             natural_layouts: RefCell::default(),
+            listed: RefCell::default(),
         })
     }
 
@@ -118,6 +120,11 @@ impl<'a> Platform<'a> {
             (false, 7) => Input,
             _ => return Err(format!("address space {space} has no storage class in OpenCL").into()),
         })
+    }
+
+    /// The address space of the stack.
+    pub fn private_space(&self) -> u32 {
+        if self.is_amdgpu { 5 } else { 0 }
     }
 
     /// The storage class of a variable in an address space.
@@ -187,6 +194,29 @@ impl<'a> Platform<'a> {
         }
     }
 
+    /// The type that a variable is declared with. One instruction cannot list a long initializer,
+    /// so that becomes rows of bytes.
+    pub fn variable_type(&self, ctx: &Context, global: Global) -> TypeHandle {
+        const ROW_BYTES: u64 = 1024;
+        let ty = self.storage_type(ctx, global.value_type(ctx));
+        if !has_long_array(ctx, ty) || !self.is_listed(ctx, global) {
+            return ty;
+        }
+        let size = self.module.layout.of(ctx, ty).map_or(0, |layout| layout.size);
+        ty::array(ctx, ty::array(ctx, ty::int(ctx, 8), ROW_BYTES), size.div_ceil(ROW_BYTES))
+    }
+
+    /// Whether a variable's initializer lists its members. Reading a long one takes time.
+    fn is_listed(&self, ctx: &Context, global: Global) -> bool {
+        use Constant::{Aggregate, Bytes, Splat};
+        *self.listed.borrow_mut().entry(global.0).or_insert_with(|| {
+            matches!(
+                global.initializer(ctx),
+                Initializer::Constant(Aggregate(_) | Bytes(_) | Splat(_))
+            )
+        })
+    }
+
     fn natural(&self, ctx: &Context, ty: TypeHandle) -> Option<Natural> {
         if let Some(known) = self.natural_layouts.borrow().get(&ty) {
             return *known;
@@ -233,4 +263,19 @@ impl<'a> Platform<'a> {
             _ => None,
         }
     }
+}
+
+/// Whether a constant of this type could have more members than an instruction has room for.
+fn has_long_array(ctx: &Context, ty: TypeHandle) -> bool {
+    const MOST_MEMBERS: u64 = 65_000;
+    let (mut pending, mut seen) = (vec![ty], rustc_hash::FxHashSet::default());
+    while let Some(ty) = pending.pop() {
+        let members = match ty.kind(ctx) {
+            TypeKind::Array(_, length) if length > MOST_MEMBERS => return true,
+            TypeKind::Array(element, _) => vec![element],
+            _ => ty.fields(ctx).map(|(fields, _)| fields).unwrap_or_default(),
+        };
+        pending.extend(members.into_iter().filter(|member| seen.insert(*member)));
+    }
+    false
 }

@@ -29,7 +29,7 @@ impl Platform<'_> {
             (Opcode::Gep, gep) => self.reached_type(ctx, Gep(gep)),
             (Opcode::AddressOf, address) => {
                 let variable = self.module.loaded(self.module.id(&address.symbol(ctx))?)?;
-                Some(self.storage_type(ctx, Global::of(ctx, variable)?.value_type(ctx)))
+                Some(self.variable_type(ctx, Global::of(ctx, variable)?))
             }
             (_, cast) if cast.is::<BitcastOp>(ctx) => {
                 Some(typed_pointer(ctx, cast.operand(ctx, 0).get_type(ctx))?.0)

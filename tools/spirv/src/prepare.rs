@@ -1,11 +1,12 @@
 //! What happens to a function before selection, so that patterns can rely on it.
 
 use pliron::{basic_block::BasicBlock, operation::Operation, result::Result};
+use wavefold_analysis::Cycles;
 use wavefold_dialects::{Cfg, prelude::*};
 use wavefold_rewrite::{Match, Remarks, nested_ops, require};
 use wavefold_target::MemoryHints;
 
-use crate::{AtOp, NAME, contents::note_decorations, platform::Platform};
+use crate::{AtOp, NAME, contents::note_decorations, freezes, platform::Platform};
 
 pub(crate) fn function(
     ctx: &mut Context,
@@ -25,7 +26,9 @@ pub(crate) fn function(
     let cfg = Cfg::new(ctx, function);
     check_stack_slots(ctx, &cfg)?;
     erase_unreachable_blocks(ctx, &cfg);
-    check_ops(ctx, platform, function.0)
+    check_ops(ctx, platform, function.0)?;
+    freezes::settle(ctx, platform, function);
+    Ok(())
 }
 
 /// Checks that the ops inside `root` are ones we know, and that SPIR-V can hold their values.
@@ -69,22 +72,13 @@ fn note_hints(ctx: &Context, atomic: Atomic, remarks: &mut Remarks) {
 
 /// SPIR-V makes each stack slot once, on entry. That is the same unless the `alloca` can run twice.
 fn check_stack_slots(ctx: &Context, cfg: &Cfg) -> Result<()> {
-    let order = cfg.dominators.reverse_postorder();
-    let mut places = vec![0; cfg.blocks.len()];
-    order.iter().enumerate().for_each(|(place, block)| places[*block] = place);
-    // A block on a cycle lies at or between the ends of some edge that leads backwards.
-    let mut earliest_return = usize::MAX;
-    for (place, block) in order.iter().enumerate().skip(1).rev() {
-        let targets = cfg.successors[*block].iter().map(|target| places[*target]);
-        earliest_return = targets.fold(earliest_return, usize::min);
-        if earliest_return <= place {
-            let mut ops = cfg.blocks[*block].ops(ctx).into_iter();
-            if let Some(slot) = ops.find(|op| op.opcode(ctx) == Opcode::Alloca) {
-                return Err("SPIR-V cannot grow the stack in a loop".into()).at(ctx, slot);
-            }
-        }
+    let cycles = Cycles::new(cfg);
+    let repeated = (0..cfg.blocks.len()).filter(|block| cycles.innermost(*block).is_some());
+    let mut ops = repeated.flat_map(|block| cfg.blocks[block].ops(ctx));
+    match ops.find(|op| op.opcode(ctx) == Opcode::Alloca) {
+        Some(slot) => Err("SPIR-V cannot grow the stack in a loop".into()).at(ctx, slot),
+        None => Ok(()),
     }
-    Ok(())
 }
 
 fn erase_unreachable_blocks(ctx: &mut Context, cfg: &Cfg) {

@@ -100,9 +100,13 @@ impl Registry<'_> {
         Ok(id)
     }
 
-    /// A constant as a variable of this type holds it: a value of its storage type.
-    pub fn stored_constant(&mut self, constant: &Constant, ty: TypeHandle) -> Match<Word> {
-        let storage = self.platform.storage_type(self.ctx, ty);
+    /// A constant of type `ty` as a value of the type that its variable is declared with.
+    pub fn stored_constant(
+        &mut self,
+        constant: &Constant,
+        ty: TypeHandle,
+        storage: TypeHandle,
+    ) -> Match<Word> {
         let stored = match (constant, storage.kind(self.ctx)) {
             _ if storage == ty => return self.constant(constant, ty),
             (Constant::Int(value), TypeKind::Int(bits)) => {
@@ -110,11 +114,17 @@ impl Registry<'_> {
             }
             (Constant::Zero, _) => Constant::Zero,
             _ => {
-                let size = member_count(self, storage);
-                require!(size < LONGEST as u64, too_many(size));
-                let mut bytes = vec![0; size as usize];
+                let count = member_count(self, storage);
+                require!(count < LONGEST as u64, too_many(count));
+                let row = storage.member(self.ctx, 0).map_or(0, |row| member_count(self, row));
+                let mut bytes = vec![0; (count * row.max(1)) as usize];
                 self.flatten(constant, ty, 0, &mut bytes)?;
-                Constant::Bytes(bytes)
+                match row as usize {
+                    0 => Constant::Bytes(bytes),
+                    row => Constant::Aggregate(
+                        bytes.chunks(row).map(|row| Constant::Bytes(row.to_vec())).collect(),
+                    ),
+                }
             }
         };
         self.constant(&stored, storage)

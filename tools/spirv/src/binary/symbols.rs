@@ -35,7 +35,8 @@ impl Writer<'_> {
         let initializer = match global.initializer(ctx) {
             Initializer::None | Initializer::Constant(Constant::Undef | Constant::Poison) => None,
             Initializer::Constant(constant) => {
-                Some(self.registry.stored_constant(&constant, ty).at(ctx, global.0)?)
+                let storage = platform.variable_type(ctx, global);
+                Some(self.registry.stored_constant(&constant, ty, storage).at(ctx, global.0)?)
             }
             Initializer::Computed(_) => {
                 let is_scalar = !matches!(ty.kind(ctx), TypeKind::Int(1) | TypeKind::Vector(..))
@@ -63,7 +64,7 @@ impl Writer<'_> {
         let (ctx, platform, ty) =
             (registry.ctx, registry.platform, global.value_type(registry.ctx));
         let class = platform.variable_class(symbol.address_space)?;
-        let pointer = pointer_to(ctx, platform.storage_type(ctx, ty), class);
+        let pointer = pointer_to(ctx, platform.variable_type(ctx, global), class);
         let head = [registry.type_id(pointer)?, registry.new_id(), class as Word];
         let id = head[1];
         registry.declarations.push(Op::Variable, &[&head, value.as_slice()])?;

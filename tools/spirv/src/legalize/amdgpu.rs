@@ -15,20 +15,20 @@ use crate::{
 /// `name` follows `llvm.amdgcn.`.
 pub(super) fn recipe(name: &str) -> Option<Recipe> {
     Some(match name {
-        "workitem.id.x" => ("i", |b, _, _| b.id(Id::WorkItemX)),
-        "workitem.id.y" => ("i", |b, _, _| b.id(Id::WorkItemY)),
-        "workitem.id.z" => ("i", |b, _, _| b.id(Id::WorkItemZ)),
-        "workgroup.id.x" => ("i", |b, _, _| b.id(Id::WorkgroupX)),
-        "workgroup.id.y" => ("i", |b, _, _| b.id(Id::WorkgroupY)),
-        "workgroup.id.z" => ("i", |b, _, _| b.id(Id::WorkgroupZ)),
-        "wavefrontsize" => ("i", |b, _, _| b.id(Id::WaveSize)),
+        "workitem.id.x" => ("w", |b, _, _| b.id(Id::WorkItemX)),
+        "workitem.id.y" => ("w", |b, _, _| b.id(Id::WorkItemY)),
+        "workitem.id.z" => ("w", |b, _, _| b.id(Id::WorkItemZ)),
+        "workgroup.id.x" => ("w", |b, _, _| b.id(Id::WorkgroupX)),
+        "workgroup.id.y" => ("w", |b, _, _| b.id(Id::WorkgroupY)),
+        "workgroup.id.z" => ("w", |b, _, _| b.id(Id::WorkgroupZ)),
+        "wavefrontsize" => ("w", |b, _, _| b.id(Id::WaveSize)),
         "s.barrier" => ("_", |b, ty, _| barrier(b, ty, Barrier::Workgroup)),
         "wave.barrier" => ("_", |b, ty, _| barrier(b, ty, Barrier::Wave)),
-        "ballot" => ("ii", |b, ty, x| b.ballot(x[0], scalar_bits(b.ctx, ty))),
+        "ballot" => ("ic", |b, ty, x| b.ballot(x[0], scalar_bits(b.ctx, ty))),
         "readfirstlane" => ("T_", |b, _, x| b.read_first_lane(x[0])),
-        "readlane" => ("T_i", |b, _, x| b.read_lane(x[0], x[1])),
-        "mbcnt.lo" => ("IiI", |b, ty, x| count_lower_lanes(b, ty, x, 0)),
-        "mbcnt.hi" => ("IiI", |b, ty, x| count_lower_lanes(b, ty, x, 1)),
+        "readlane" => ("T_w", |b, _, x| b.read_lane(x[0], x[1])),
+        "mbcnt.lo" => ("www", |b, ty, x| count_lower_lanes(b, ty, x, 0)),
+        "mbcnt.hi" => ("www", |b, ty, x| count_lower_lanes(b, ty, x, 1)),
         _ => return None,
     })
 }

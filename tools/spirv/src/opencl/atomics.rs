@@ -1,34 +1,11 @@
 //! OpenCL's atomic functions become `gpu` atomics, which other passes understand.
 
-use pliron::result::Result;
-use wavefold_dialects::{ModuleInfo, OpcodeSet, prelude::*};
-use wavefold_rewrite::{Builder, Match, Miss, Pattern, PatternSet, apply_once, require};
-use wavefold_stage::{FunctionScope, Pass, PassInfo};
+use wavefold_dialects::{ModuleInfo, prelude::*};
+use wavefold_rewrite::{Builder, Match, Miss, Pattern, require};
 use wavefold_target::RmwKind;
 
 use super::mangling::{Builtin, Class};
 use crate::{build::BuildSpirv, intrinsic::check_signature, legalize::EXPAND};
-
-/// The passes of this crate.
-pub const PASSES: &[PassInfo] = &[PassInfo::new(
-    "raise-opencl",
-    "Turns calls of OpenCL's atomic functions into gpu atomics.",
-    &[],
-    |_| Box::new(RaiseOpenCl),
-)];
-
-struct RaiseOpenCl;
-
-impl Pass for RaiseOpenCl {
-    fn opcodes(&self) -> Option<OpcodeSet> {
-        Some(OpcodeSet::of(&[Opcode::Call]))
-    }
-
-    fn run(&self, scope: &mut FunctionScope) -> Result<bool> {
-        let patterns = PatternSet::new().with(RaiseAtomic(scope.module));
-        Ok(scope.facts.spirv && apply_once(scope.ctx, scope.function.0, &patterns, scope.remarks))
-    }
-}
 
 /// A `memory_order`. One that is not constant counts as the strongest.
 pub(super) fn ordering(ctx: &Context, argument: Value) -> Ordering {

@@ -8,6 +8,7 @@ use wavefold_dialects::{
     gpu::{Combiner, Scan, Shuffle, Vote},
     prelude::*,
 };
+use wavefold_rewrite::Builder;
 
 use super::{Build, Candidate, mangling::Class};
 use crate::{build::BuildSpirv, select::ballot_words};
@@ -106,7 +107,21 @@ fn active_lanes(call: &Candidate, name: &str) -> Option<Build> {
             }))
         })
     };
+    macro_rules! ask {
+        ($op:ty, $signature:literal, $bits:literal $(, $index:literal)*) => {
+            call.lower(&[$signature], |b, site| {
+                let (ty, x) = (b.int_type($bits), &site.arguments);
+                let answer = b.make_value(|ctx| <$op>::new(ctx, ty, Scope::Subgroup $(, x[$index])*));
+                Some(b.resize(answer, site.ty))
+            })
+        };
+    }
     match name {
+        "inverse_ballot" => ask!(GroupNonUniformInverseBallotOp, "ii", 1, 0),
+        "ballot_bit_extract" => ask!(GroupNonUniformBallotBitExtractOp, "iii", 1, 0, 1),
+        "ballot_find_lsb" => ask!(GroupNonUniformBallotFindLSBOp, "ii", 32, 0),
+        "ballot_find_msb" => ask!(GroupNonUniformBallotFindMSBOp, "ii", 32, 0),
+        "non_uniform_all_equal" => ask!(GroupNonUniformAllEqualOp, "i_", 1, 0),
         "elect" => call.lower(&["i"], |b, site| {
             let is_first = b.elect();
             Some(b.resize(is_first, site.ty))
@@ -127,24 +142,44 @@ fn active_lanes(call: &Candidate, name: &str) -> Option<Build> {
         "shuffle_xor" => shuffle(Shuffle::Xor),
         "shuffle_up" => shuffle(Shuffle::Up),
         "shuffle_down" => shuffle(Shuffle::Down),
-        _ => combine_active_lanes(call, name.strip_prefix("non_uniform_")?),
+        _ => match name.split_once('_')? {
+            ("clustered", name) => {
+                let lanes = call.call.arguments(call.ctx).get(1)?.as_uint(call.ctx)?;
+                let lanes = u32::try_from(lanes).ok().filter(|lanes| lanes.is_power_of_two())?;
+                combine_active_lanes(call, name, Some(lanes))
+            }
+            _ => combine_active_lanes(call, name.strip_prefix("non_uniform_")?, None),
+        },
     }
 }
 
-fn combine_active_lanes(call: &Candidate, name: &str) -> Option<Build> {
-    let (lanes, combiner) = combination(call, name)?;
-    call.lower(&[if combiner.is_float() { "Ff" } else { "Ii" }], move |b, site| {
-        let (value, inclusive) = (site.arguments[0], lanes == GroupOperation::InclusiveScan);
-        if lanes == GroupOperation::Reduce {
-            return Some(b.reduce(combiner, value));
+fn combine_active_lanes(call: &Candidate, name: &str, cluster: Option<u32>) -> Option<Build> {
+    let is_logical = name.contains("_logical");
+    let (lanes, combiner) = combination(call, &name.replace("_logical", ""))?;
+    let number = if combiner.is_float() { "Ff" } else { "Ii" };
+    let signature = format!("{number}{}", if cluster.is_some() { "i" } else { "" });
+    call.lower(&[&signature], move |b, site| {
+        let mut value = site.arguments[0];
+        if is_logical {
+            let holds = b.icmp_const(ICmp::NE, value, 0);
+            value = b.resize(holds, site.ty);
         }
-        let (prefix, _) = b.scan(Scan { combiner, inclusive }, value);
-        // OpenCL starts these from an infinity, where `gpu.scan` starts from a NaN.
-        let start = match combiner {
-            Combiner::FMin if !inclusive => b.float(site.ty, f64::INFINITY),
-            Combiner::FMax if !inclusive => b.float(site.ty, f64::NEG_INFINITY),
-            _ => return Some(prefix),
+        let result = match (lanes, cluster) {
+            (GroupOperation::Reduce, None) => b.reduce(combiner, value),
+            (GroupOperation::Reduce, Some(lanes)) => b.reduce_clusters(combiner, value, lanes),
+            _ => scan(b, combiner, lanes == GroupOperation::InclusiveScan, value),
         };
-        Some(b.combine(combiner, start, prefix))
+        Some(if is_logical { b.binary_const(Opcode::And, result, 1) } else { result })
     })
+}
+
+fn scan(b: &mut Builder, combiner: Combiner, inclusive: bool, value: Value) -> Value {
+    let (ty, (prefix, _)) = (b.type_of(value), b.scan(Scan { combiner, inclusive }, value));
+    // OpenCL starts these from an infinity, where `gpu.scan` starts from a NaN.
+    let start = match combiner {
+        Combiner::FMin if !inclusive => b.float(ty, f64::INFINITY),
+        Combiner::FMax if !inclusive => b.float(ty, f64::NEG_INFINITY),
+        _ => return prefix,
+    };
+    b.combine(combiner, start, prefix)
 }

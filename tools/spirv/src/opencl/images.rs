@@ -142,7 +142,7 @@ fn constant_sampler(call: &Candidate, bits: u32) -> Option<Build> {
         sampler.defining_op()?.set_props(b.ctx, VecAttr(fields.into()));
         Some(sampler)
     });
-    build.filter(|_| addressing <= 4 && filter <= 1)
+    build.filter(|_| addressing <= 4 && filter <= 1 && call.gives_opaque_type())
 }
 
 /// How the texels of `read_imageui` and its like extend.

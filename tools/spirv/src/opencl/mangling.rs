@@ -3,6 +3,8 @@
 use wavefold_dialects::{ModuleInfo, prelude::*};
 use wavefold_rewrite::{Match, Miss};
 
+use crate::intrinsic::stem;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Class {
     Signed,
@@ -41,9 +43,39 @@ fn split_name(text: &str) -> Option<(&str, &str)> {
 impl<'a> Builtin<'a> {
     /// The built-in that a call may be of. A function that the module defines is none.
     pub fn called(ctx: &Context, module: &'a ModuleInfo, call: Call) -> Match<Self> {
+        if call.intrinsic(ctx).is_some() {
+            return Self::of_intrinsic(ctx, call).ok_or_else(Miss::unrelated);
+        }
         let Callee::Direct(callee) = call.callee(ctx) else { return Err(Miss::unrelated()) };
         let symbol = module.symbol(&callee).filter(|symbol| !symbol.is_definition);
         symbol.and_then(|symbol| Self::parse(symbol.name.as_text()?)).ok_or_else(Miss::unrelated)
+    }
+
+    /// clang's `__builtin_spirv_*` functions give intrinsics that mean the same as a built-in.
+    fn of_intrinsic(ctx: &Context, call: Call) -> Option<Self> {
+        let name = match stem(ctx, call).ok()?.strip_prefix("spv.")? {
+            "thread.id" => "get_global_id",
+            "thread.id.in.group" => "get_local_id",
+            "flattened.thread.id.in.group" => "get_local_linear_id",
+            "group.id" => "get_group_id",
+            "workgroup.size" => "get_local_size",
+            "global.size" => "get_global_size",
+            "global.offset" => "get_global_offset",
+            "num.workgroups" => "get_num_groups",
+            "subgroup.size" => "get_sub_group_size",
+            "subgroup.max.size" => "get_max_sub_group_size",
+            "num.subgroups" => "get_num_sub_groups",
+            "subgroup.id" => "get_sub_group_id",
+            "subgroup.local.invocation.id" => "get_sub_group_local_id",
+            "generic.cast.to.ptr.explicit" => match call.op.result_type(ctx).address_space(ctx)? {
+                0 => "__to_private",
+                1 => "__to_global",
+                3 => "__to_local",
+                _ => return None,
+            },
+            _ => return None,
+        };
+        Some(Self { name, first: None })
     }
 
     pub fn parse(symbol: &'a str) -> Option<Self> {

@@ -83,7 +83,12 @@ fn extended(call: &Candidate) -> Option<Build> {
         (Class::Float, "clamp") => "fclamp".into(),
         (Class::Float, _) => name.into(),
     };
-    let (kind, arity) = *INSTRUCTIONS.get(&*overload).or_else(|| INSTRUCTIONS.get(name))?;
+    let takes_integers = matches!(name, "clz" | "ctz" | "popcount" | "rotate" | "nan");
+    let takes_any = matches!(name, "shuffle" | "shuffle2" | "select" | "bitselect");
+    let instruction = if takes_integers || takes_any { name } else { &overload };
+    let is_float = call.builtin.class()? == Class::Float;
+    let is_builtin = !(takes_integers && is_float) && has_builtin_types(call);
+    let (kind, arity) = *INSTRUCTIONS.get(instruction).filter(|_| is_builtin)?;
     let writes_integers = matches!(name, "frexp" | "remquo" | "lgamma_r");
     call.lower(&[&"_".repeat(1 + arity)], move |b, site| {
         let written = if writes_integers { b.ints_like(site.ty, 32) } else { site.ty };
@@ -94,6 +99,28 @@ fn extended(call: &Candidate) -> Option<Build> {
         let operands: Vec<_> = site.arguments.iter().map(operand).collect();
         Some(b.emit_kind(kind, site.ty, &operands))
     })
+}
+
+/// Tells a built-in from a user's overload of its name: its values have one type, or are its scalar.
+fn has_builtin_types(call: &Candidate) -> bool {
+    let (ctx, name) = (call.ctx, call.builtin.name);
+    let arguments = call.call.arguments(ctx).into_iter().map(|argument| argument.get_type(ctx));
+    let mut types: Vec<_> = arguments.filter(|ty| ty.address_space(ctx).is_none()).collect();
+    let result = call.call.op.result_type(ctx);
+    if matches!(name, "ldexp" | "pown" | "rootn" | "select" | "shuffle" | "shuffle2")
+        && !types.pop().is_some_and(|last| matches!(last.shape(ctx).0, TypeKind::Int(_)))
+    {
+        return false;
+    }
+    let Some(&first) = types.first() else { return false };
+    let scalar = first.scalar(ctx);
+    let has_own_length =
+        ["length", "distance", "shuffle", "shuffle2"].iter().any(|it| name.ends_with(it));
+    let length = if has_own_length { first } else { result }.shape(ctx).1;
+    let fits =
+        |ty: &TypeHandle| ty.scalar(ctx) == scalar && (*ty == scalar || ty.shape(ctx).1 == length);
+    types.iter().all(fits)
+        && (result.scalar(ctx) == scalar || matches!(name, "ilogb" | "nan" | "upsample"))
 }
 
 /// OpenCL's truth is 1 in a scalar and -1 in a vector.

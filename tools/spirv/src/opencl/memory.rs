@@ -42,6 +42,9 @@ pub(super) fn lowering(call: &Candidate) -> Option<Build> {
         "__to_local" => narrow(call, StorageClass::Workgroup),
         "__to_private" => narrow(call, StorageClass::Function),
         "printf" => {
+            const CONSTANT_SPACE: u32 = 2;
+            let format = call.call.arguments(call.ctx).first()?.get_type(call.ctx);
+            format.address_space(call.ctx).filter(|space| *space == CONSTANT_SPACE)?;
             let rest = "_".repeat(call.call.argument_range(call.ctx).len().checked_sub(1)?);
             call.lower(&[&format!("ip{rest}")], |b, site| {
                 let (format, values) = (site.arguments[0], site.arguments[1..].to_vec());
@@ -93,7 +96,7 @@ fn store_halves(
 }
 
 fn copy_together(call: &Candidate, signature: &str) -> Option<Build> {
-    let element = call.builtin.first?.llvm_type(call.ctx);
+    let element = call.builtin.first.filter(|_| call.gives_opaque_type())?.llvm_type(call.ctx);
     call.lower(&[signature], move |b, site| {
         let x = &site.arguments;
         let [to, from] = [x[0], x[1]].map(|pointer| site.platform.view(b, pointer, element));

@@ -201,7 +201,7 @@ impl Pattern for Select<'_> {
     }
 }
 
-/// SPIR-V has no poison, so only an undefined constant needs a value.
+/// After [`crate::freezes`], only an undefined constant needs a value.
 pub(super) struct Freeze;
 
 impl Pattern for Freeze {
@@ -224,7 +224,7 @@ impl Pattern for Freeze {
     }
 }
 
-fn defined(constant: Constant) -> Constant {
+pub(crate) fn defined(constant: Constant) -> Constant {
     match constant {
         Constant::Undef | Constant::Poison => Constant::Zero,
         Constant::Splat(element) => Constant::Splat(Box::new(defined(*element))),

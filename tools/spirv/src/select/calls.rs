@@ -32,7 +32,7 @@ impl Pattern for DirectCall<'_> {
         let function = op.and_then(|op| Function::of(ctx, op)).ok_or(FUNCTION_POINTER)?;
         let named = |miss: Miss| Miss::new(format!("@{}: {miss}", symbol.name));
         if !symbol.is_definition {
-            opencl::check_import(symbol).map_err(named)?;
+            opencl::check_import(ctx, symbol, call).map_err(named)?;
         }
         let Some(parameters) = contents.parameters.get(&callee) else {
             return Err(named(parameter_types(ctx, platform, symbol, function).unwrap_err()));

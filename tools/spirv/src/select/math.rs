@@ -12,7 +12,7 @@ use wavefold_rewrite::{Builder, Match, Miss, Pattern};
 
 use super::memory::new_slot;
 use crate::{
-    build::{BuildSpirv, Kind, kind},
+    build::{BuildSpirv, Kind, kind, scalar_bits},
     intrinsic::{check_signature, metadata_string, stem},
     legalize::check_native,
 };
@@ -123,6 +123,20 @@ fn rounding(ctx: &Context, call: Call) -> Option<FPRoundingMode> {
     })
 }
 
+/// Brings an exponent into the range of an `i32`. It keeps the lowest bit, which gives a power its sign.
+fn saturate(b: &mut Builder, exponent: Value) -> Value {
+    let ty = b.type_of(exponent);
+    if scalar_bits(b.ctx, ty) <= 32 {
+        return exponent;
+    }
+    let (lowest, highest) = (b.int(ty, i32::MIN.into()), b.int(ty, i32::MAX.into()));
+    let above = b.overloaded("llvm.smax", ty, &[exponent, lowest]);
+    let within = b.overloaded("llvm.smin", ty, &[above, highest]);
+    let (even, odd) =
+        (b.binary_const(Opcode::And, within, -2), b.binary_const(Opcode::And, exponent, 1));
+    b.or(even, odd)
+}
+
 impl Pattern for MathIntrinsic {
     const NAME: &'static str = "select-math";
     type Root = Call;
@@ -148,6 +162,7 @@ impl Pattern for MathIntrinsic {
             Shape::WithFlag => drop(arguments.pop()),
             Shape::WithExponent => {
                 let (exponent, words) = (b.broadcast(arguments[1], ty), b.ints_like(ty, 32));
+                let exponent = saturate(b, exponent);
                 arguments[1] = b.resize_signed(exponent, words);
             }
             Shape::TwoResults => {

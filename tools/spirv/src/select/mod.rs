@@ -13,6 +13,7 @@ mod memory;
 mod pointers;
 mod wave;
 
+pub(crate) use arithmetic::defined;
 pub(crate) use atomics::{has_instruction, scope, semantics};
 pub(crate) use math::is_math_intrinsic;
 pub(crate) use pointers::{FUNCTION_POINTER, cast_route, narrow_or_null};

@@ -1,6 +1,6 @@
 //! What the flags ask for, done to one input.
 
-use std::{collections::HashSet, time::Instant};
+use std::{collections::HashSet, path::PathBuf, time::Instant};
 
 use pliron::context::Context;
 use wavefold_dialects::Module;
@@ -51,6 +51,8 @@ fn settings_of(args: &Args) -> Result<(Settings, Target), TargetError> {
     }
     if args.emit == Emit::Spirv {
         settings.backend = Backend::Spirv;
+        settings.lacks_wave_ops =
+            matches!(args.spirv_version.as_deref(), Some("1.0" | "1.1" | "1.2"));
     }
     let mut target = Target::generic();
     if let Some(given) = settings.target {
@@ -68,6 +70,11 @@ fn check_combinations(args: &Args) -> Result<(), String> {
     }
     if args.split_input_file && args.emit.separator().is_empty() {
         return Err("--split-input-file needs an output format that is text".into());
+    }
+    let is_file = |path: &&PathBuf| !path.starts_with("/dev") && path.as_os_str() != "-";
+    if args.output.as_ref().filter(is_file).is_some_and(|it| Some(it) == args.report_file.as_ref())
+    {
+        return Err("-o and --report-file name the same file".into());
     }
     if args.inputs.len() > 1 && !args.disable_output {
         let mut taken = HashSet::new();
