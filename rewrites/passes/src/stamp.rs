@@ -4,7 +4,7 @@
 //! line said goes into the output, as it does with `opt`.
 
 use pliron::result::Result;
-use wavefold_stage::{FunctionScope, Pass, PassInfo};
+use wavefold_stage::{FunctionScope, ModuleScope, Pass, PassInfo};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
     "stamp-target",
@@ -22,6 +22,16 @@ fn topic(feature: &str) -> &str {
 }
 
 impl Pass for Stamp {
+    /// LDS addresses are valid only with AMDGPU's layout, which LLVM would not assume.
+    fn plan(&mut self, scope: &mut ModuleScope) -> Result<()> {
+        let has_lds = scope.module.symbols().any(|(_, symbol)| symbol.is_lds_variable());
+        let header = &mut scope.module.header;
+        if has_lds && header.triple.is_empty() && header.data_layout.is_none() {
+            header.data_layout = Some(header.effective_data_layout().into());
+        }
+        Ok(())
+    }
+
     fn run(&self, scope: &mut FunctionScope) -> Result<bool> {
         let FunctionScope { ctx, function, facts, settings, .. } = scope;
         if facts.stock {

@@ -9,6 +9,7 @@ mod instructions;
 mod locals;
 mod memory;
 mod metadata;
+mod symbol_rules;
 mod symbols;
 mod types;
 

@@ -27,6 +27,11 @@ impl Parser<'_> {
                 );
             }
         }
+        ensure!(
+            space == Some(5) || !self.info.header.triple.starts_with("amdgcn"),
+            position,
+            "on AMDGPU, an `alloca` must be in `addrspace(5)`"
+        );
         let count = count.unwrap_or_else(|| {
             let i32 = self.simple(Simple::Int(32));
             self.materialize(Folded::Literal(Constant::int(32, 1)), i32, position)

@@ -51,6 +51,7 @@ impl<'a> Parser<'a> {
         if body || symbol.kind != SymbolKind::Function {
             self.end_of(self.source.index.symbols[id.index()], "definition")?;
         }
+        self.check_symbol(symbol, op).map_err(|rule| position.error(rule))?;
         self.discard_constants();
         symbol.name_op(self.ctx, op);
         self.locate(op, position);

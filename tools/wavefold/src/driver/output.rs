@@ -35,14 +35,15 @@ pub(crate) struct Output {
 #[cfg(unix)]
 fn watch_for_interrupts() -> io::Result<()> {
     use signal_hook::{
-        consts::{SIGINT, SIGTERM},
+        consts::{SIGINT, SIGTERM, SIGXFSZ},
         iterator::Signals,
         low_level::emulate_default_handler,
     };
 
-    let mut signals = Signals::new([SIGINT, SIGTERM])?;
+    let mut signals = Signals::new([SIGINT, SIGTERM, SIGXFSZ])?;
     let watch = move || {
-        for signal in &mut signals {
+        // Once caught, a limit on file size is an ordinary failed write.
+        for signal in signals.forever().filter(|signal| *signal != SIGXFSZ) {
             let drafts = DRAFTS.lock().unwrap_or_else(PoisonError::into_inner);
             drafts.iter().for_each(|draft| drop(fs::remove_file(draft)));
             let _ = emulate_default_handler(signal);
