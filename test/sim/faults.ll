@@ -5,6 +5,9 @@
 ; RUN: %{run} past_frame 2>&1 | FileCheck %s --check-prefix=FRAME
 ; RUN: %{run} past_stack 2>&1 | FileCheck %s --check-prefix=STACK
 ; RUN: %{run} misaligned 2>&1 | FileCheck %s --check-prefix=MISALIGNED
+; RUN: %{run} misaligned_source 2>&1 | FileCheck %s --check-prefix=BYTES
+; RUN: %{run} misaligned_target 2>&1 | FileCheck %s --check-prefix=BYTES
+; RUN: %{run} misaligned_fill 2>&1 | FileCheck %s --check-prefix=BYTES
 ; RUN: %{run} read_only 2>&1 | FileCheck %s --check-prefix=READ-ONLY
 ; RUN: %{run} poison_branch 2>&1 | FileCheck %s --check-prefix=BRANCH
 ; RUN: %{run} poison_address 2>&1 | FileCheck %s --check-prefix=ADDRESS
@@ -16,6 +19,7 @@
 ; RUN: %{run} divide 2>&1 | FileCheck %s --check-prefix=DIVIDE
 ; RUN: %{run} unknown 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 ; RUN: %{run} foreign_dpp 2>&1 | FileCheck %s --check-prefix=DPP
+; RUN: %{run} reserved_dpp 2>&1 | FileCheck %s --check-prefix=RESERVED
 ; RUN: %{run} stale_attribute 2>&1 | FileCheck %s --check-prefix=STALE
 target triple = "amdgcn-amd-amdhsa"
 
@@ -63,6 +67,25 @@ define amdgpu_kernel void @misaligned(ptr addrspace(1) %out) {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   %slot = getelementptr i16, ptr addrspace(1) %out, i32 %id
   %old = atomicrmw add ptr addrspace(1) %slot, i32 1 monotonic
+  ret void
+}
+
+; BYTES: misaligned access: address {{.*}}4 is not a multiple of 8
+define amdgpu_kernel void @misaligned_source(ptr addrspace(1) %out) {
+  %odd = getelementptr i32, ptr addrspace(1) %out, i32 1
+  call void @llvm.memcpy.p1.p1.i64(ptr addrspace(1) align 16 %out, ptr addrspace(1) align 8 %odd, i64 4, i1 false)
+  ret void
+}
+
+define amdgpu_kernel void @misaligned_target(ptr addrspace(1) %out) {
+  %odd = getelementptr i32, ptr addrspace(1) %out, i32 1
+  call void @llvm.memmove.p1.p1.i64(ptr addrspace(1) align 8 %odd, ptr addrspace(1) %out, i64 4, i1 false)
+  ret void
+}
+
+define amdgpu_kernel void @misaligned_fill(ptr addrspace(1) %out) {
+  %odd = getelementptr i32, ptr addrspace(1) %out, i32 1
+  call void @llvm.memset.p1.i64(ptr addrspace(1) align 8 %odd, i8 0, i64 4, i1 false)
   ret void
 }
 
@@ -165,6 +188,12 @@ end:
 ; DPP: illegal instruction: the DPP control RowBcast15, which gfx1100 lacks
 define amdgpu_kernel void @foreign_dpp(ptr addrspace(1) %out) {
   %moved = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 1, i32 322, i32 10, i32 15, i1 false)
+  ret void
+}
+
+; RESERVED: illegal instruction: the reserved DPP control 0x110
+define amdgpu_kernel void @reserved_dpp(ptr addrspace(1) %out) {
+  %moved = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 1, i32 272, i32 15, i32 15, i1 false)
   ret void
 }
 

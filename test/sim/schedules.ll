@@ -8,6 +8,7 @@
 ; RUN: wavefold-run %s --kernel retry --group-size 4 --arg 'i32[1]' --json | FileCheck %s --check-prefix=RETRY
 ; RUN: wavefold-run %s --kernel relay --groups 5 --group-size 1 --arg 'i32[]:0,0,0,0,0,1' | FileCheck %s --check-prefix=RELAY
 ; RUN: wavefold-run %s --kernel relay --groups 5 --group-size 1 --arg 'i32[]:0,0,0,0,0,1' --seed 3 | FileCheck %s --check-prefix=RELAY
+; RUN: wavefold-run %s --kernel patient --groups 2 --group-size 1 --arg 'i32[]:0,0,1' --max-steps 50000 | FileCheck %s --check-prefix=PATIENT
 ; RUN: wavefold-run %s --kernel reverse --mcpu gfx1200 --group-size 66 --dynamic-lds 264 --seed 4 | FileCheck %s --check-prefix=REVERSE
 ; RUN: wavefold-run %s --kernel pixels --group-size 4 --helper-lanes 0x5 --arg 'i32[1]' | FileCheck %s --check-prefix=PIXELS
 target triple = "amdgcn-amd-amdhsa"
@@ -60,6 +61,28 @@ wait:
 pass:
   %raised = add i32 %flag, 1
   store atomic i32 %raised, ptr addrspace(1) %mine release, align 4
+  ret void
+}
+
+; Unoptimised code counts its tries on the stack.
+; PATIENT: argument 0: i32[3]: 1 1 1
+define amdgpu_kernel void @patient(ptr addrspace(1) %flags) {
+entry:
+  %counter = alloca i32, addrspace(5)
+  store i32 0, ptr addrspace(5) %counter
+  %group = call i32 @llvm.amdgcn.workgroup.id.x()
+  %mine = getelementptr i32, ptr addrspace(1) %flags, i32 %group
+  %next = getelementptr i32, ptr addrspace(1) %mine, i32 1
+  br label %wait
+wait:
+  %tries = load i32, ptr addrspace(5) %counter
+  %more = add i32 %tries, 1
+  store i32 %more, ptr addrspace(5) %counter
+  %flag = load atomic i32, ptr addrspace(1) %next acquire, align 4
+  %unset = icmp eq i32 %flag, 0
+  br i1 %unset, label %wait, label %pass
+pass:
+  store atomic i32 1, ptr addrspace(1) %mine release, align 4
   ret void
 }
 

@@ -5,6 +5,7 @@ mod compute;
 mod control;
 mod lanes;
 mod registers;
+mod stack;
 mod wave_ops;
 
 use std::collections::BTreeMap;
@@ -51,6 +52,8 @@ pub(crate) struct Device {
     pub counters: Counters,
     /// Counts the changes to memory and the barriers passed.
     pub changes: u64,
+    /// Counts the changes to memory that other waves can see.
+    shared_changes: u64,
     /// The floats that lanes added atomically, whose sum depends on their order.
     pub float_addends: u64,
     pub wrote_output: bool,
@@ -109,7 +112,7 @@ struct Wave {
     signalled: bool,
     /// Why the wave's last turn ended.
     pause: Pause,
-    /// Its atomic and volatile accesses since it last changed memory or came to a barrier.
+    /// Its atomic and volatile accesses since it last changed shared memory or came to a barrier.
     polls: u32,
 }
 
@@ -137,6 +140,7 @@ pub(crate) fn run(
         global,
         counters: Counters::default(),
         changes: 0,
+        shared_changes: 0,
         float_addends: 0,
         wrote_output: false,
         undefined_stores: BTreeMap::new(),

@@ -67,6 +67,8 @@ pub(crate) struct Region {
     /// In private memory, one copy for each lane, each padded to whole 32-bit words.
     pub bytes: Bytes,
     pub writable: bool,
+    /// Of a stack slot, the mask of the lanes that still need it.
+    pub owners: u64,
     /// The index of the launch's output that this is.
     pub output: Option<usize>,
     /// The type of the first access that had one.
@@ -82,6 +84,7 @@ impl Region {
             size,
             bytes,
             writable: true,
+            owners: u64::MAX,
             output: None,
             accessed_as: None,
         }

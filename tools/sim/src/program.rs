@@ -97,6 +97,8 @@ pub(crate) enum Action {
         size: u64,
         align: u64,
     },
+    SaveStack(Reg),
+    RestoreStack(Reg),
     Load(Access),
     Store(Access),
     /// Each field becomes `op(old, field)`, or is exchanged if there is no `op`.
@@ -115,11 +117,14 @@ pub(crate) enum Action {
         to: Pointer,
         from: Pointer,
         length: Reg,
+        /// Of `to` and `from`.
+        aligns: [u64; 2],
     },
     FillBytes {
         to: Pointer,
         byte: Reg,
         length: Reg,
+        align: u64,
     },
     Call {
         callee: Reg,

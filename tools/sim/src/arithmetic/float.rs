@@ -148,6 +148,7 @@ pub(crate) enum FloatOp {
     Maximum,
     Median,
     Power,
+    Atan2,
     /// The second operand is a signed 64-bit integer.
     IntegerPower,
     /// The second operand is a signed 64-bit integer.
@@ -183,6 +184,7 @@ impl FloatOp {
             }
             Self::Median => max_number(min_number(x, y), min_number(max_number(x, y), z())),
             Self::Power => x.powf(y),
+            Self::Atan2 => libm::atan2(x, y),
             Self::IntegerPower => x.powf(b as i64 as f64),
             Self::ScaleByPowerOfTwo => libm::scalbn(x, (b as i64).clamp(-5000, 5000) as i32),
             Self::Mantissa => libm::frexp(x).0,

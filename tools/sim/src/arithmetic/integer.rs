@@ -35,6 +35,8 @@ pub(crate) enum IntOp {
     SAddSat,
     USubSat,
     SSubSat,
+    UShlSat,
+    SShlSat,
     UIncWrap,
     UDecWrap,
     USubCond,
@@ -51,6 +53,9 @@ pub(crate) enum IntOp {
     SwapBytes,
     /// `v_perm_b32`: each byte of the third operand picks a byte of the first two.
     PermuteBytes,
+    /// `v_bfe`: the second operand is the first bit of the field, and the third its width.
+    UBitField,
+    SBitField,
 }
 
 impl IntOp {
@@ -87,6 +92,9 @@ impl IntOp {
             Self::SAddSat => sa.saturating_add(sb).clamp(lowest, highest) as u64,
             Self::USubSat => a.saturating_sub(b),
             Self::SSubSat => sa.saturating_sub(sb).clamp(lowest, highest) as u64,
+            Self::UShlSat | Self::SShlSat if b >= bits => return None,
+            Self::UShlSat => (u128::from(a) << b).min(low_bits(width).into()) as u64,
+            Self::SShlSat => (i128::from(sa) << b).clamp(lowest.into(), highest.into()) as u64,
             Self::UIncWrap if a >= b => 0,
             Self::UIncWrap => a + 1,
             Self::UDecWrap if a == 0 || a > b => b,
@@ -102,6 +110,9 @@ impl IntOp {
             Self::CountOnes => a.count_ones().into(),
             Self::ReverseBits => a.reverse_bits() >> (64 - width),
             Self::SwapBytes => a.swap_bytes() >> (64 - width),
+            Self::UBitField | Self::SBitField if c.is_multiple_of(bits) => 0,
+            Self::UBitField => a >> (b % bits) & low_bits((c % bits) as u8),
+            Self::SBitField => sign_extend((sa >> (b % bits)) as u64, (c % bits) as u8) as u64,
             Self::PermuteBytes => permute_bytes(joined() as u64, c as u32).into(),
         };
         Some(result & low_bits(width))

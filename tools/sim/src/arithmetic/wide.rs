@@ -2,12 +2,25 @@
 
 use num_bigint::{BigInt, Sign};
 
-use super::{IntOp, Relations, Word};
+use super::{Format, IntOp, Relations, Word, low_bits};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum WideOp {
     Int(IntOp),
-    Compare { holds: Relations, signed: bool },
+    Compare {
+        holds: Relations,
+        signed: bool,
+    },
+    ToFloat {
+        signed: bool,
+        to: Format,
+    },
+    /// The float is in the first word of an operand as wide as the result.
+    FromFloat {
+        from: Format,
+        signed: bool,
+        saturate: bool,
+    },
 }
 
 impl WideOp {
@@ -17,7 +30,7 @@ impl WideOp {
         evaluate(op, 65, &one, &one).is_some()
     }
 
-    /// The words of the result. A comparison gives its bit in the first.
+    /// The words of the result. A comparison gives its bit in the first, and a float is there too.
     pub fn apply(self, width: u32, a: &[Word], b: &[Word]) -> Vec<Word> {
         let poison = || vec![Word::POISON; a.len()];
         if a.iter().chain(b).any(|word| word.poison) {
@@ -39,7 +52,19 @@ impl WideOp {
             Self::Int(op) if defined(a) && defined(b) => {
                 (evaluate(op, width, &x, &y), Some(BigInt::ZERO))
             }
-            Self::Int(_) => (Some(BigInt::ZERO), Some(BigInt::from(-1))),
+            Self::ToFloat { to, .. } if !defined(a) => {
+                return vec![Word::partial(0, low_bits(to.width()))];
+            }
+            Self::ToFloat { signed: is_signed, to } => {
+                return vec![Word::new(to_float(
+                    &if is_signed { signed(&x, width) } else { x },
+                    to,
+                ))];
+            }
+            Self::FromFloat { from, signed, saturate } if defined(a) => {
+                (from_float(from.decode(a[0].bits), width, signed, saturate), Some(BigInt::ZERO))
+            }
+            Self::Int(_) | Self::FromFloat { .. } => (Some(BigInt::ZERO), Some(BigInt::from(-1))),
         };
         let (Some(bits), Some(undefined)) = (bits, undefined) else { return poison() };
         let words = split(&bits, width).zip(split(&undefined, width));
@@ -66,12 +91,56 @@ fn evaluate(op: IntOp, width: u32, x: &BigInt, y: &BigInt) -> Option<BigInt> {
         IntOp::UMax => x.max(y).clone(),
         IntOp::SMin => sx.min(sy),
         IntOp::SMax => sx.max(sy),
+        IntOp::UAddSat => clamp(x + y, width, false),
+        IntOp::SAddSat => clamp(sx + sy, width, true),
+        IntOp::USubSat => clamp(x - y, width, false),
+        IntOp::SSubSat => clamp(sx - sy, width, true),
+        IntOp::UShlSat => clamp(x << distance()?, width, false),
+        IntOp::SShlSat => clamp(sx << distance()?, width, true),
+        IntOp::ReverseBits => reverse(x, width, 1),
+        IntOp::SwapBytes => reverse(x, width, 8),
         IntOp::Abs => sx.magnitude().clone().into(),
         IntOp::CountOnes => x.magnitude().count_ones().into(),
         IntOp::LeadingZeros => (u64::from(width) - x.bits()).into(),
         IntOp::TrailingZeros => x.trailing_zeros().unwrap_or(width.into()).into(),
         _ => return None,
     })
+}
+
+/// The nearest value that `width` bits hold.
+fn clamp(value: BigInt, width: u32, signed: bool) -> BigInt {
+    let end = BigInt::from(1) << (width - u32::from(signed));
+    value.clamp(if signed { -&end } else { BigInt::ZERO }, end - 1)
+}
+
+/// Reverses the order of the groups of `group` bits.
+fn reverse(value: &BigInt, width: u32, group: u8) -> BigInt {
+    let mask = BigInt::from(low_bits(group));
+    let groups = (0..width).step_by(group.into()).map(|first| (value >> first) & &mask);
+    groups.fold(BigInt::ZERO, |reversed, next| reversed << group | next)
+}
+
+fn to_float(value: &BigInt, format: Format) -> u64 {
+    // The dropped bits become one sticky bit below the rounding place, so there is one rounding.
+    let kept = u64::from(format.fraction_width()) + 3;
+    let dropped = value.bits().saturating_sub(kept);
+    let sticky = value.trailing_zeros().is_some_and(|zeros| zeros < dropped);
+    let top = (value.magnitude() >> dropped).iter_u64_digits().next().unwrap_or(0);
+    let magnitude = libm::scalbn((top | u64::from(sticky)) as f64, dropped as i32);
+    format.encode(if value.sign() == Sign::Minus { -magnitude } else { magnitude })
+}
+
+fn from_float(value: f64, width: u32, signed: bool, saturate: bool) -> Option<BigInt> {
+    let whole = if value.is_finite() {
+        let (fraction, exponent) = libm::frexp(value.trunc());
+        BigInt::from(libm::scalbn(fraction, 53) as i64) << exponent >> 53
+    } else if value.is_nan() {
+        return saturate.then_some(BigInt::ZERO);
+    } else {
+        BigInt::from(value.signum() as i64) << width
+    };
+    let clamped = clamp(whole.clone(), width, signed);
+    (saturate || clamped == whole).then_some(clamped)
 }
 
 fn signed(value: &BigInt, width: u32) -> BigInt {

@@ -7,13 +7,8 @@ use super::{Culprit, Device, Lanes, Registers, Trap};
 use crate::abi::{LDS_APERTURE, OUTSIDE_BUFFER, PRIVATE_APERTURE};
 use crate::arithmetic::{FloatOp, ScalarOp, Word};
 use crate::fault::FaultKind;
-use crate::memory::{Bytes, Region, Segment};
+use crate::memory::{Region, Segment};
 use crate::program::{Access, Action, Pointer, Reg, Space};
-
-/// The most bytes of private memory that a lane can have.
-const MAX_PRIVATE: u64 = 1 << 20;
-/// The unused bytes between stack slots, so that running past one is noticed.
-const SLOT_GAP: u64 = 256;
 
 /// All memory, as one wave at one instruction sees it.
 pub(crate) struct Memories<'a> {
@@ -48,6 +43,8 @@ enum Place<'a> {
 /// What a write reports to.
 struct Log<'a> {
     changes: &'a mut u64,
+    /// `None` for private memory.
+    shared_changes: Option<&'a mut u64>,
     undefined_stores: &'a mut std::collections::BTreeMap<(usize, usize), Culprit>,
     culprit: Culprit,
 }
@@ -65,7 +62,11 @@ impl Place<'_> {
     fn write(&mut self, at: usize, width: u8, word: Word) {
         let Self::Memory { region, offset, log } = self else { return };
         let start = *offset + at;
-        *log.changes += u64::from(region.bytes.write(start, width, word));
+        let changed = u64::from(region.bytes.write(start, width, word));
+        *log.changes += changed;
+        if let Some(shared) = &mut log.shared_changes {
+            **shared += changed;
+        }
         if let (Some(output), None) = (region.output, word.known()) {
             for byte in start..start + usize::from(width.div_ceil(8)) {
                 log.undefined_stores.insert((output, byte), log.culprit);
@@ -87,10 +88,16 @@ impl Memories<'_> {
                 require_known(regs, lanes, count, "the size of an alloca")?;
                 let count = lanes.into_iter().map(|lane| regs.at(count).bits(lane)).max();
                 let size = size.saturating_mul(count.unwrap_or(0));
-                let base = self.allocate(size, align).map_err(|kind| (lanes.lowest(), kind))?;
+                let base =
+                    self.allocate(lanes, size, align).map_err(|kind| (lanes.lowest(), kind))?;
                 regs.at(result).fill(lanes, Word::new(base));
                 Ok(())
             }
+            Action::SaveStack(result) => {
+                regs.at(result).fill(lanes, Word::new(self.stack_top()));
+                Ok(())
+            }
+            Action::RestoreStack(saved) => self.restore_stack(regs, lanes, saved),
             Action::Load(ref access) => self.each(
                 regs,
                 lanes,
@@ -111,16 +118,17 @@ impl Memories<'_> {
             Action::CompareSwap { ref access, ref expected, ref old, success } => {
                 self.compare_swap(regs, lanes, access, [expected, old], success)
             }
-            Action::CopyBytes { to, from, length } => {
+            Action::CopyBytes { to, from, length, aligns: [to_align, from_align] } => {
                 require_known(regs, lanes, from.address, "an address")?;
-                self.write_bytes(regs, lanes, to, length, |memories, lane, length| {
+                self.write_bytes(regs, lanes, (to, to_align), length, |memories, lane, length| {
                     let address = regs.at(from.address).bits(lane);
+                    require_aligned(address, from_align, false)?;
                     let source = memories.place(from.space, address, length, lane, Intent::Read)?;
                     Ok((0..length as usize).map(|at| source.read(at, 8)).collect())
                 })
             }
-            Action::FillBytes { to, byte, length } => {
-                self.write_bytes(regs, lanes, to, length, |_, lane, length| {
+            Action::FillBytes { to, byte, length, align } => {
+                self.write_bytes(regs, lanes, (to, align), length, |_, lane, length| {
                     Ok(vec![regs.at(byte).get(lane); length as usize])
                 })
             }
@@ -151,19 +159,6 @@ impl Memories<'_> {
         self.place(space, address, width.div_ceil(8).into(), lane, Intent::Write)?
             .write(0, width, word);
         Ok(())
-    }
-
-    fn allocate(&mut self, size: u64, align: u64) -> Result<u64, FaultKind> {
-        let free = self.private.regions.last().map_or(0, Region::end) + SLOT_GAP;
-        let base = free.next_multiple_of(align.max(16));
-        if base.saturating_add(size) > MAX_PRIVATE {
-            return Err(FaultKind::OutOfBounds(format!(
-                "a lane needs more than {MAX_PRIVATE} bytes of stack"
-            )));
-        }
-        let slot = Region::new("a stack slot", base, Bytes::undefined(size as usize));
-        self.private.regions.push(slot.for_each_lane(self.wave_size));
-        Ok(base)
     }
 
     fn update(
@@ -226,7 +221,7 @@ impl Memories<'_> {
         &mut self,
         regs: Registers,
         lanes: Lanes,
-        to: Pointer,
+        (to, align): (Pointer, u64),
         length: Reg,
         mut contents: impl FnMut(&mut Self, u32, u64) -> Result<Vec<Word>, FaultKind>,
     ) -> Result<(), Trap> {
@@ -238,6 +233,7 @@ impl Memories<'_> {
             let trap = |kind| (lane, kind);
             // A wild length must fault before that much is gathered.
             self.place(to.space, address, length, lane, Intent::Write).map_err(trap)?;
+            require_aligned(address, align, false).map_err(trap)?;
             let bytes = contents(self, lane, length).map_err(trap)?;
             let mut place =
                 self.place(to.space, address, length, lane, Intent::Write).map_err(trap)?;
@@ -268,9 +264,7 @@ impl Memories<'_> {
             let mut place = self
                 .place(pointer.space, address, size, lane, intent)
                 .map_err(|kind| (lane, kind))?;
-            if address & (align - 1) != 0 {
-                return Err((lane, FaultKind::Misaligned { address, align, atomic }));
-            }
+            require_aligned(address, align, atomic).map_err(|kind| (lane, kind))?;
             if let Place::Memory { region, .. } = &mut place {
                 region.accessed_as = region.accessed_as.or(access.element);
             }
@@ -303,7 +297,8 @@ impl Memories<'_> {
         if writes && space != Space::Private && self.helpers.contains(lane) {
             return Ok(Place::Nowhere(Word::POISON));
         }
-        let Device { global, changes, undefined_stores, wrote_output, .. } = &mut *self.device;
+        let Device { global, changes, shared_changes, undefined_stores, wrote_output, .. } =
+            &mut *self.device;
         let (segment, memory) = match space {
             Space::Flat | Space::Global => (global, "global memory"),
             Space::Lds => (&mut *self.lds, "LDS"),
@@ -319,8 +314,23 @@ impl Memories<'_> {
         *wrote_output |= writes && region.output.is_some();
         let copy = if space == Space::Private { lane as usize * region.lane_stride() } else { 0 };
         let offset = copy + (address - region.base) as usize;
-        let log = Log { changes, undefined_stores, culprit: Culprit { lane, ..self.culprit } };
+        let shared_changes = (space != Space::Private).then_some(shared_changes);
+        let log = Log {
+            changes,
+            shared_changes,
+            undefined_stores,
+            culprit: Culprit { lane, ..self.culprit },
+        };
         Ok(Place::Memory { region, offset, log })
+    }
+}
+
+#[inline]
+fn require_aligned(address: u64, align: u64, atomic: bool) -> Result<(), FaultKind> {
+    if address & (align - 1) == 0 {
+        Ok(())
+    } else {
+        Err(FaultKind::Misaligned { address, align, atomic })
     }
 }
 

@@ -219,10 +219,10 @@ impl Turn<'_> {
                 Wave { regs, lanes, memories, operands, results }.run(semantics)?;
             }
             ref access => {
-                let changes = self.device.changes;
+                let changes = self.device.shared_changes;
                 self.memories(self.culprit(frame, instruction.site, 0))
                     .execute(regs, lanes, access)?;
-                self.count_poll(access, changes != self.device.changes);
+                self.count_poll(access, changes != self.device.shared_changes);
                 let random = self.device.random.as_mut().filter(|_| !self.wave.spins());
                 if random.is_some_and(|random| random.u32(..SEEDED_SLICE) == 0) {
                     return Ok(Flow::Pause(Pause::Ready));
@@ -232,14 +232,15 @@ impl Turn<'_> {
         Ok(Flow::Next)
     }
 
-    fn count_poll(&mut self, action: &Action, changed_memory: bool) {
+    /// A wave that counts its tries in private memory still spins.
+    fn count_poll(&mut self, action: &Action, changed_shared: bool) {
         let polls = match action {
             Action::Load(access) => access.atomic || access.volatile,
             Action::Update { .. } | Action::CompareSwap { .. } => true,
             _ => false,
         };
         self.wave.polls =
-            if changed_memory { 0 } else { self.wave.polls.saturating_add(polls.into()) };
+            if changed_shared { 0 } else { self.wave.polls.saturating_add(polls.into()) };
     }
 
     /// Starts the call for the lanes that share the lowest one's callee. If others remain, the

@@ -15,11 +15,12 @@ use crate::program::Action;
 impl Translator<'_> {
     pub(super) fn call(&mut self, call: Call, shape: &Shape) -> Supported<Vec<Part>> {
         let (ctx, values) = (self.ctx, call.arguments(self.ctx));
-        let arguments = self.all_parts(&values)?;
+        let mut arguments = self.all_parts(&values)?;
         let callee = match call.callee(ctx) {
             Callee::Intrinsic(name) => {
                 let stored = values.first().filter(|_| name.contains("buffer.store"));
                 let stored = stored.map(|value| self.shape(value.get_type(ctx))).transpose()?;
+                let signature = call.signature(ctx);
                 let intrinsic = Intrinsic {
                     name: base_name(&name),
                     arguments: &arguments,
@@ -27,6 +28,7 @@ impl Translator<'_> {
                         .iter()
                         .filter_map(|&value| self.metadata_string(value))
                         .collect(),
+                    aligns: [0, 1].map(|index| signature.param(index).number("align").unwrap_or(1)),
                     shape: stored.as_deref().unwrap_or(shape),
                     environment: &self.environment,
                     casts: self.casts,
@@ -42,6 +44,10 @@ impl Translator<'_> {
             }
             Callee::Indirect(pointer) => self.part(pointer)?.reg(),
         };
+        // Only `va_start` leads to the further arguments, and a lane that reaches it stops there.
+        if let Some((_, fixed, true)) = call.function_type(ctx).function_parts(ctx) {
+            arguments.truncate(fixed.len());
+        }
         let results = self.emitter.fresh_parts(&shape.scalars);
         self.emitter.push(Action::Call {
             callee,

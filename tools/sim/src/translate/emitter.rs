@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::shape::{Part, Scalar};
-use crate::arithmetic::{IntOp, Promises, Relations, ScalarOp, WideOp, Word, low_bits};
+use crate::arithmetic::{Format, IntOp, Promises, Relations, ScalarOp, WideOp, Word, low_bits};
 use crate::fault::FaultKind;
 use crate::program::{Action, BitField, Computation, Instruction, Reg, Site, WaveOp};
 
@@ -157,6 +157,33 @@ impl Emitter {
         let operands = [a.words.to_vec(), b.words.to_vec()];
         self.push(Action::Wide { op, width: a.width(), operands, results: result.words.to_vec() });
         result
+    }
+
+    pub fn int_to_float(&mut self, value: &Part, to: Format, signed: bool) -> Part {
+        let result = Scalar::Float(to);
+        match value.narrow_width() {
+            Ok(from) => Part::new(
+                result,
+                self.scalar(ScalarOp::IntToFloat { from, signed, to }, &[value.reg()]),
+            ),
+            Err(_) => self.wide(WideOp::ToFloat { signed, to }, value, value, result),
+        }
+    }
+
+    pub fn float_to_int(
+        &mut self,
+        value: &Part,
+        result: Scalar,
+        signed: bool,
+        saturate: bool,
+    ) -> Supported<Part> {
+        let from = value.format()?;
+        if let to @ ..=64 = result.width() {
+            let op = ScalarOp::FloatToInt { from, to: to as u8, signed, saturate };
+            return Ok(Part::new(result, self.scalar(op, &[value.reg()])));
+        }
+        let bits = self.resize(value, result, false);
+        Ok(self.wide(WideOp::FromFloat { from, signed, saturate }, &bits, &bits, result))
     }
 
     pub fn compare(&mut self, holds: Relations, signed: bool, a: &Part, b: &Part) -> Part {

@@ -93,7 +93,7 @@ impl Translator<'_> {
                 self.emitter.pointer(&copy, size, self.casts)?,
                 self.emitter.pointer(&original, size, self.casts)?,
             );
-            self.emitter.push(Action::CopyBytes { to, from, length });
+            self.emitter.push(Action::CopyBytes { to, from, length, aligns: [1; 2] });
             self.values.insert(parameter, vec![copy]);
         }
         Ok(())

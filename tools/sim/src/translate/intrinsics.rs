@@ -2,6 +2,7 @@
 
 mod buffers;
 mod lanes;
+mod packed;
 
 use wavefold_target::{AddressSpace, Target};
 
@@ -42,6 +43,8 @@ pub(crate) struct Intrinsic<'a> {
     pub arguments: &'a [Vec<Part>],
     /// The strings among its metadata arguments.
     pub strings: Vec<String>,
+    /// The stated alignments of the first two arguments.
+    pub aligns: [u64; 2],
     /// The shape of the value that a buffer store writes, or else of the result.
     pub shape: &'a Shape,
     pub environment: &'a Environment,
@@ -166,16 +169,40 @@ impl Intrinsic<'_> {
             | "strip.invariant.group"
             | "arithmetic.fence" => return Ok(Some(self.parts(0)?.to_vec())),
             "read_register" | "read_volatile_register" => return self.read_register(e).map(Some),
+            "is.constant" => {
+                let is_number = |part: &Part| {
+                    !matches!(part.scalar, Scalar::Pointer { .. })
+                        && part.words.iter().all(|&word| e.known(word).is_some())
+                };
+                let is_constant = self.parts(0)?.iter().all(is_number);
+                return self.result(e.constant(is_constant.into())).map(Some);
+            }
+            // The answer for an unknown object, which is always allowed.
+            "objectsize" => {
+                let bound = if self.immediate(e, 1)? == 0 { -1 } else { 0 };
+                return Ok(Some(vec![e.integer(self.result_scalar()?, bound)]));
+            }
+            "stacksave" => {
+                let top = e.register();
+                e.push(Action::SaveStack(top));
+                return self.result(top).map(Some);
+            }
+            "stackrestore" => e.push(Action::RestoreStack(self.reg(0)?)),
             "memcpy" | "memcpy.inline" | "memmove" => {
                 let (to, from) = (
                     e.pointer(self.part(0)?, 1, self.casts)?,
                     e.pointer(self.part(1)?, 1, self.casts)?,
                 );
-                e.push(Action::CopyBytes { to, from, length: self.reg(2)? });
+                e.push(Action::CopyBytes { to, from, length: self.reg(2)?, aligns: self.aligns });
             }
             "memset" | "memset.inline" => {
                 let to = e.pointer(self.part(0)?, 1, self.casts)?;
-                e.push(Action::FillBytes { to, byte: self.reg(1)?, length: self.reg(2)? });
+                e.push(Action::FillBytes {
+                    to,
+                    byte: self.reg(1)?,
+                    length: self.reg(2)?,
+                    align: self.aligns[0],
+                });
             }
             "trap" | "debugtrap" | "ubsantrap" => {
                 e.fault(FaultKind::UndefinedBehavior(format!("llvm.{} is reached", self.name)))
@@ -260,6 +287,10 @@ impl Intrinsic<'_> {
                 )?]));
             }
             "make.buffer.rsrc" => return self.make_descriptor(e).map(Some),
+            "sdot2" | "udot2" => return self.dot_product(e, 2, name == "sdot2").map(Some),
+            "sdot4" | "udot4" => return self.dot_product(e, 4, name == "sdot4").map(Some),
+            "sdot8" | "udot8" => return self.dot_product(e, 8, name == "sdot8").map(Some),
+            "cvt.pkrtz" => return self.pack_halves(e).map(Some),
             _ => return self.between_lanes(e, name),
         };
         actions.into_iter().for_each(|action| e.push(action));

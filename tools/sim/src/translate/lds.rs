@@ -41,8 +41,9 @@ fn size(ctx: &Context, module: &Module, variable: Global) -> Option<u64> {
     Some(module.layout.of(ctx, variable.value_type(ctx))?.size)
 }
 
+/// Even a definition is, if it has no size: MLIR writes dynamic LDS that way.
 fn is_dynamic(ctx: &Context, module: &Module, variable: Global) -> bool {
-    !variable.is_definition(ctx) && size(ctx, module, variable) == Some(0)
+    size(ctx, module, variable) == Some(0)
 }
 
 impl LdsLayout {

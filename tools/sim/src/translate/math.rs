@@ -17,6 +17,8 @@ fn integer_op(name: &str) -> Option<IntOp> {
         "sadd.sat" => IntOp::SAddSat,
         "usub.sat" => IntOp::USubSat,
         "ssub.sat" => IntOp::SSubSat,
+        "ushl.sat" => IntOp::UShlSat,
+        "sshl.sat" => IntOp::SShlSat,
         "abs" => IntOp::Abs,
         "ctlz" => IntOp::LeadingZeros,
         "cttz" => IntOp::TrailingZeros,
@@ -25,6 +27,8 @@ fn integer_op(name: &str) -> Option<IntOp> {
         "bswap" => IntOp::SwapBytes,
         "fshl" => IntOp::FunnelLeft,
         "fshr" | "amdgcn.alignbit" => IntOp::FunnelRight,
+        "amdgcn.ubfe" => IntOp::UBitField,
+        "amdgcn.sbfe" => IntOp::SBitField,
         "amdgcn.perm" => IntOp::PermuteBytes,
         _ => return None,
     })
@@ -43,6 +47,7 @@ fn float_op(name: &str) -> Option<FloatOp> {
         "minimum" => return Some(FloatOp::Minimum),
         "maximum" => return Some(FloatOp::Maximum),
         "pow" => return Some(FloatOp::Power),
+        "atan2" => return Some(FloatOp::Atan2),
         "amdgcn.fmed3" => return Some(FloatOp::Median),
         "fdiv" | "amdgcn.fdiv.fast" => return Some(FloatOp::Div),
         "amdgcn.frexp.mant" => return Some(FloatOp::Mantissa),
@@ -121,6 +126,9 @@ impl Emitter {
             return Ok(Some(match operands {
                 [a] => self.integer_op(op, Promises::NONE, a, a)?,
                 [a, b] => self.integer_op(op, Promises::NONE, a, b)?,
+                [high, low, distance] if high.width() > 64 && name.starts_with("fsh") => {
+                    self.wide_funnel_shift(op, high, low, distance)?
+                }
                 _ => {
                     Part::new(result, self.scalar(ScalarOp::int(op, first.narrow_width()?), &regs))
                 }
@@ -155,11 +163,13 @@ impl Emitter {
             }
             ("amdgcn.frexp.exp", _) => return self.exponent(first, result).map(Some),
             ("fptosi.sat" | "fptoui.sat", _) => {
-                let (to, signed) = (self.poison(result).narrow_width()?, name == "fptosi.sat");
-                self.scalar(
-                    ScalarOp::FloatToInt { from: first.format()?, to, signed, saturate: true },
-                    &regs,
-                )
+                return self.float_to_int(first, result, name == "fptosi.sat", true).map(Some);
+            }
+            ("lround" | "llround" | "lrint" | "llrint", _) => {
+                let round = if name.ends_with("round") { f64::round } else { f64::round_ties_even };
+                let whole = self.function_of(round, first)?;
+                // Out of range the result is arbitrary, but no poison.
+                return self.float_to_int(&whole, result, true, true).map(Some);
             }
             ("ucmp" | "scmp", [a, b]) => {
                 let [above, below] = [Relations::GREATER, Relations::LESS].map(|holds| {
@@ -187,6 +197,29 @@ impl Emitter {
         Ok(Some(Part::new(result, reg)))
     }
 
+    fn wide_funnel_shift(
+        &mut self,
+        op: IntOp,
+        high: &Part,
+        low: &Part,
+        distance: &Part,
+    ) -> Supported<Part> {
+        let (single, double) = (high.scalar, Scalar::Int(2 * high.width()));
+        let joined = self.bitcast(&[low.clone(), high.clone()], &[double]);
+        let width = self.integer(single, single.width().into());
+        let distance = self.integer_op(IntOp::URem, Promises::NONE, distance, &width)?;
+        let distance = self.resize(&distance, double, false);
+        let (shift, half) =
+            if op == IntOp::FunnelLeft { (IntOp::Shl, 1) } else { (IntOp::LShr, 0) };
+        let shifted = self.integer_op(shift, Promises::NONE, &joined[0], &distance)?;
+        Ok(self.bitcast(&[shifted], &[single; 2]).swap_remove(half))
+    }
+
+    fn function_of(&mut self, function: fn(f64) -> f64, value: &Part) -> Supported<Part> {
+        let op = ScalarOp::Float(FloatOp::Function(function), value.format()?);
+        Ok(Part::new(value.scalar, self.scalar(op, &[value.reg()])))
+    }
+
     fn exponent(&mut self, value: &Part, result: Scalar) -> Supported<Part> {
         let exponent =
             self.scalar(ScalarOp::Float(FloatOp::Exponent, value.format()?), &[value.reg()]);
@@ -203,6 +236,14 @@ impl Emitter {
             let mantissa =
                 self.scalar(ScalarOp::Float(FloatOp::Mantissa, value.format()?), &[value.reg()]);
             return Ok(Some([Part::new(value.scalar, mantissa), self.exponent(value, second)?]));
+        }
+        if let ("modf" | "sincos", [value]) = (name, operands) {
+            let [first, second]: [fn(f64) -> f64; 2] = if name == "modf" {
+                [|x| libm::modf(x).0, f64::trunc]
+            } else {
+                [libm::sin, libm::cos]
+            };
+            return Ok(Some([self.function_of(first, value)?, self.function_of(second, value)?]));
         }
         let (op, [a, b]) = (name.strip_suffix(".with.overflow"), operands) else { return Ok(None) };
         let op = match op {

@@ -234,17 +234,12 @@ impl Translator<'_> {
             (Opcode::FPExt | Opcode::FPTrunc, [a], _) => {
                 ScalarOp::FloatToFloat { from: a.format()?, to: target.format()? }
             }
-            (Opcode::UIToFP | Opcode::SIToFP, [a], _) => ScalarOp::IntToFloat {
-                from: a.narrow_width()?,
-                signed: opcode == Opcode::SIToFP,
-                to: target.format()?,
-            },
-            (Opcode::FPToUI | Opcode::FPToSI, [a], _) => ScalarOp::FloatToInt {
-                from: a.format()?,
-                to: target.narrow_width()?,
-                signed: opcode == Opcode::FPToSI,
-                saturate: false,
-            },
+            (Opcode::UIToFP | Opcode::SIToFP, [a], _) => {
+                return Ok(e.int_to_float(a, target.format()?, opcode == Opcode::SIToFP));
+            }
+            (Opcode::FPToUI | Opcode::FPToSI, [a], _) => {
+                return e.float_to_int(a, result, opcode == Opcode::FPToSI, false);
+            }
             (Opcode::FNeg, [a], _) => {
                 return Ok(Part::new(
                     result,

@@ -4,6 +4,7 @@ use wavefold_target::Dpp;
 
 use super::Intrinsic;
 use crate::arithmetic::{IntOp, Relations, ScalarOp};
+use crate::fault::FaultKind;
 use crate::program::{Id, Reg, WaveOp};
 use crate::translate::emitter::{Emitter, Supported};
 use crate::translate::math::combiner;
@@ -105,8 +106,11 @@ impl Intrinsic<'_> {
         let [control, rows, banks, zero_fill] =
             [0, 1, 2, 3].map(|offset| self.immediate(e, first + offset));
         let number = control? as u32;
-        let control =
-            Dpp::decode(number).ok_or_else(|| format!("the reserved DPP control {number:#x}"))?;
+        let Some(control) = Dpp::decode(number) else {
+            e.fault(FaultKind::NotOnChip(format!("the reserved DPP control {number:#x}")));
+            // No lane gets past the fault, so any move will do.
+            return Ok(WaveOp::ReadFirstLane);
+        };
         Ok(e.dpp(&self.environment.target, control, rows? as u8, banks? as u8, zero_fill? != 0))
     }
 

@@ -1,0 +1,52 @@
+//! Stack slots, which lie at the same address in all lanes of a wave.
+
+use super::compute::require_known;
+use super::{Lanes, Memories, Registers, Trap};
+use crate::fault::FaultKind;
+use crate::memory::{Bytes, Region};
+use crate::program::Reg;
+
+/// The most bytes of private memory that a lane can have.
+const MAX_PRIVATE: u64 = 1 << 20;
+/// The unused bytes between stack slots, so that running past one is noticed.
+const SLOT_GAP: u64 = 256;
+
+impl Memories<'_> {
+    /// An address above every slot so far, and no higher than the next.
+    pub(super) fn stack_top(&self) -> u64 {
+        self.private.regions.last().map_or(0, Region::end) + SLOT_GAP
+    }
+
+    pub(super) fn allocate(
+        &mut self,
+        lanes: Lanes,
+        size: u64,
+        align: u64,
+    ) -> Result<u64, FaultKind> {
+        let base = self.stack_top().next_multiple_of(align.max(16));
+        if base.saturating_add(size) > MAX_PRIVATE {
+            return Err(FaultKind::OutOfBounds(format!(
+                "a lane needs more than {MAX_PRIVATE} bytes of stack"
+            )));
+        }
+        let slot = Region::new("a stack slot", base, Bytes::undefined(size as usize));
+        self.private.regions.push(Region { owners: lanes.0, ..slot.for_each_lane(self.wave_size) });
+        Ok(base)
+    }
+
+    /// A slot stays until all its lanes have given it up, since they may do so on different paths.
+    pub(super) fn restore_stack(
+        &mut self,
+        regs: Registers,
+        lanes: Lanes,
+        saved: Reg,
+    ) -> Result<(), Trap> {
+        require_known(regs, lanes, saved, "the stack pointer")?;
+        let slots = &mut self.private.regions;
+        for slot in slots.iter_mut() {
+            slot.owners &= !lanes.matching(|lane| regs.at(saved).bits(lane) <= slot.base).0;
+        }
+        while slots.pop_if(|slot| slot.owners == 0).is_some() {}
+        Ok(())
+    }
+}
