@@ -25,6 +25,13 @@
 ; RUN: not wavefold-opt %s --check --kernel sum --arg 'f32[2]' --arg 'f32[1]' 2>&1 | FileCheck %s --check-prefix=FAULT
 ; FAULT: error: before any pass: out of bounds
 
+; Arguments must suit some kernel.
+; RUN: not wavefold-opt %s --check --arg 'f32[2]' --arg 'f32[1]' 2>&1 | FileCheck %s --check-prefix=NONE
+; RUN: wavefold-opt %s --check --arg 'f32[64]' --arg 'f32[1]' --disable-output 2>&1 | FileCheck %s --check-prefix=GIVEN
+; NONE:      error: check: no kernel can be checked with the given arguments
+; NONE-NEXT: check: @count is not checked: cannot launch @count: it has 3 parameters
+; NONE-NEXT: check: @sum is not checked: out of bounds
+
 ; RUN: not wavefold-opt %s --kernel sum 2>&1 | FileCheck %s --check-prefix=ALONE
 ; ALONE: required arguments were not provided
 ; ALONE-NEXT: --check

@@ -12,6 +12,7 @@
 ; RUN: %{run} poison_branch 2>&1 | FileCheck %s --check-prefix=BRANCH
 ; RUN: %{run} poison_address 2>&1 | FileCheck %s --check-prefix=ADDRESS
 ; RUN: %{run} unwritten_lds 2>&1 | FileCheck %s --check-prefix=RESULT
+; RUN: %{run} poison_variable 2>&1 | FileCheck %s --check-prefix=VARIABLE
 ; RUN: %{run} divergent_barrier 2>&1 | FileCheck %s --check-prefix=BARRIER
 ; RUN: %{run} deadlock 2>&1 | FileCheck %s --check-prefix=DEADLOCK
 ; RUN: %{run} endless --max-steps 1000 2>&1 | FileCheck %s --check-prefix=STEPS
@@ -25,6 +26,7 @@ target triple = "amdgcn-amd-amdhsa"
 
 @tile = internal addrspace(3) global [36 x i32] poison
 @placed = internal addrspace(3) global [36 x i32] poison, !absolute_symbol !0
+@kept = addrspace(1) global [2 x i32] [i32 undef, i32 0]
 @table = internal addrspace(4) constant i32 1
 
 define amdgpu_kernel void @past_buffer(ptr addrspace(1) %out) {
@@ -120,6 +122,12 @@ define amdgpu_kernel void @unwritten_lds(ptr addrspace(1) %out) {
   %slot = getelementptr i32, ptr addrspace(1) %out, i32 5
 ; RESULT: faults.ll:[[@LINE+1]]:3: error: poison or an undefined value reaches the results: argument 0, index 5
   store i32 %garbage, ptr addrspace(1) %slot
+  ret void
+}
+
+; VARIABLE: poison or an undefined value reaches the results: @kept, index 1
+define amdgpu_kernel void @poison_variable(ptr addrspace(1) %out) {
+  store i32 poison, ptr addrspace(1) getelementptr (i32, ptr addrspace(1) @kept, i32 1)
   ret void
 }
 

@@ -1,9 +1,8 @@
 //! The memory that a launch starts with, while it is being laid out.
 
 use crate::abi::{FAR_MEMORY, FUNCTIONS, NEAR_MEMORY};
-use crate::argument::Element;
 use crate::memory::{Bytes, Region, Segment};
-use crate::outcome::Output;
+use crate::outcome::Record;
 
 /// The unused bytes after a region that has a 32-bit address, so that running past it is noticed.
 const GAP: u64 = 1 << 12;
@@ -24,7 +23,7 @@ pub(crate) struct Image {
     /// As one lane has it.
     pub private: Segment,
     /// What [`Region::output`] counts.
-    pub outputs: Vec<(Output, Element)>,
+    pub outputs: Vec<Record>,
     /// The first free address of each [`Home`].
     free: [u64; 4],
 }
@@ -51,7 +50,7 @@ impl Image {
         Ok(base)
     }
 
-    pub fn place(&mut self, home: Home, mut region: Region, output: Option<(Output, Element)>) {
+    pub fn place(&mut self, home: Home, mut region: Region, output: Option<Record>) {
         region.output = output.is_some().then_some(self.outputs.len());
         self.outputs.extend(output);
         match home {

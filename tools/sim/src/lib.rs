@@ -26,6 +26,7 @@
 mod abi;
 mod argument;
 mod arithmetic;
+mod comparison;
 mod fault;
 mod foreign;
 mod image;
@@ -38,9 +39,11 @@ mod parameters;
 mod program;
 mod results;
 mod translate;
+mod writes;
 
 pub use argument::{Argument, Buffer, Element, Number, Scalar, SpecError};
+pub use comparison::{Difference, Floats};
 pub use fault::{Error, Fault, FaultKind};
 pub use foreign::{Semantics, SimulatedOp, Wave};
 pub use launch::Launch;
-pub use outcome::{Counters, Difference, Floats, Outcome, Output};
+pub use outcome::{Counters, Outcome, Output};

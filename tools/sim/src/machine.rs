@@ -25,6 +25,7 @@ use crate::fault::{Fault, FaultKind};
 use crate::memory::Segment;
 use crate::outcome::Counters;
 use crate::program::{Program, Site};
+use crate::writes::Summing;
 
 /// The most workgroups that run at once. More start only while all the others spin.
 const MAX_RESIDENT: usize = 1024;
@@ -54,8 +55,7 @@ pub(crate) struct Device {
     pub changes: u64,
     /// Counts the changes to memory that other waves can see.
     shared_changes: u64,
-    /// The floats that lanes added atomically, whose sum depends on their order.
-    pub float_addends: u64,
+    pub summing: Summing,
     pub wrote_output: bool,
     /// Who last stored an undefined value to each byte of each output.
     pub undefined_stores: BTreeMap<(usize, usize), Culprit>,
@@ -141,7 +141,7 @@ pub(crate) fn run(
         counters: Counters::default(),
         changes: 0,
         shared_changes: 0,
-        float_addends: 0,
+        summing: Summing::default(),
         wrote_output: false,
         undefined_stores: BTreeMap::new(),
         returned: BTreeMap::new(),

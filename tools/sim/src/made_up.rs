@@ -1,15 +1,18 @@
 //! Inputs for a kernel that came with none.
 
+mod filling;
+
 use fastrand::Rng;
+use filling::Filling;
 use wavefold_dialects::Module;
 use wavefold_dialects::prelude::*;
 use wavefold_target::AddressSpace;
 
-use crate::argument::{Argument, Buffer, Element};
+use crate::argument::{Argument, Element};
 use crate::fault::{Error, FaultKind};
 use crate::launch::{Launch, most_work_items, required_group_size};
 use crate::memory::Bytes;
-use crate::outcome::Output;
+use crate::outcome::{Outcome, Output, Record};
 use crate::parameters::Parameter;
 use crate::translate::{self, Scalar};
 
@@ -21,10 +24,31 @@ const INTEGERS: [i64; 3] = [150, 8, 1];
 /// Tried in turn. The first ends in a partial wave of either size.
 const GROUP_SIZES: [u32; 3] = [100, 256, 64];
 
+/// What a launch wrote, from the least telling up.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Results {
+    None,
+    Undefined,
+    PartlyDefined,
+    Defined,
+}
+
+impl Results {
+    fn of(outcome: &Outcome) -> Self {
+        match (outcome.has_defined_results(), outcome.written_are_defined().all(|defined| defined))
+        {
+            (false, true) => Self::None,
+            (false, false) => Self::Undefined,
+            (true, false) => Self::PartlyDefined,
+            (true, true) => Self::Defined,
+        }
+    }
+}
+
 impl Launch<'_> {
     /// Fills in the grid, dynamic LDS and arguments where none were given, trying a few sizes
-    /// until the kernel runs without a fault. Buffers hold small numbers of the type that the
-    /// kernel accesses them as.
+    /// until the kernel runs without a fault and, if it can, leaves only defined results. Buffers
+    /// hold small numbers of the type that the kernel accesses them as.
     ///
     /// # Errors
     /// The first attempt's, if none succeeds.
@@ -43,7 +67,7 @@ impl Launch<'_> {
             None => GROUP_SIZES.map(|items| [items.min(most_work_items(ctx, kernel)), 1, 1]).into(),
         };
         sizes.dedup();
-        let mut first_error = None;
+        let (mut first_error, mut best) = (None, None);
         for (size, integer) in
             sizes.into_iter().flat_map(|size| INTEGERS.map(|integer| (size, integer)))
         {
@@ -54,34 +78,69 @@ impl Launch<'_> {
             launch.arguments =
                 parameters.iter().map(|parameter| argument(parameter, integer)).collect();
             match launch.with_filled_buffers(ctx, module) {
-                Ok(launch) => return Ok(launch),
-                Err(Error::Fault(fault)) if matches!(fault.kind, FaultKind::Unsupported(_)) => {
+                Ok((launch, Results::Defined)) => return Ok(launch),
+                Ok((launch, results)) => {
+                    if best.as_ref().is_none_or(|(_, so_far)| results > *so_far) {
+                        best = Some((launch, results));
+                    }
+                }
+                Err(Error::Fault(fault))
+                    if best.is_none() && matches!(fault.kind, FaultKind::Unsupported(_)) =>
+                {
                     return Err(fault.into());
                 }
                 Err(error) => _ = first_error.get_or_insert(error),
             }
         }
-        Err(first_error.unwrap_or_else(|| self.refusal("no size of workgroup suits it")))
+        let failure =
+            || first_error.unwrap_or_else(|| self.refusal("no size of workgroup suits it"));
+        best.map(|(launch, _)| launch).ok_or_else(failure)
+    }
+
+    /// This made-up launch with other contents in its buffers, each with a description, given
+    /// its outcome. The kernel may not bear them all.
+    #[doc(hidden)]
+    pub fn further_fillings(&self, outcome: &Outcome) -> Vec<(&'static str, Self)> {
+        let is_accessed = |record: &Record| {
+            matches!(record.output, Output::Argument(_)) && record.accessed_as.is_some()
+        };
+        if !outcome.records.iter().any(is_accessed) {
+            return Vec::new();
+        }
+        Filling::FURTHER
+            .map(|filling| (filling.description(), self.filled(outcome, filling)))
+            .into()
     }
 
     /// Runs on zeros to learn the types of the buffers, then fills them if the kernel bears that.
-    fn with_filled_buffers(self, ctx: &Context, module: &Module) -> Result<Self, Error> {
+    fn with_filled_buffers(self, ctx: &Context, module: &Module) -> Result<(Self, Results), Error> {
         let probe = self.clone().allow_undefined_results().run(ctx, module)?;
+        let filled = self.filled(&probe, Filling::Small);
+        let on_zeros = Results::of(&probe);
+        Ok(
+            match filled
+                .clone()
+                .allow_undefined_results()
+                .run(ctx, module)
+                .map(|outcome| Results::of(&outcome))
+            {
+                Ok(results) if results >= on_zeros.min(Results::PartlyDefined) => (filled, results),
+                _ => (self, on_zeros),
+            },
+        )
+    }
+
+    fn filled(&self, probe: &Outcome, filling: Filling) -> Self {
         let (mut filled, mut random) = (self.clone(), Rng::with_seed(0));
-        for ((output, buffer), accessed_as) in probe.outputs.iter().zip(probe.accessed_as) {
+        for Record { output, buffer, accessed_as, .. } in &probe.records {
             if let Output::Argument(index) = *output {
                 let element =
                     accessed_as.filter(|&element| element != Element::I1).unwrap_or(buffer.element);
-                let values = (0..buffer.bytes.values.len() / element.size())
-                    .map(|_| element.encode(random.i64(0..12)));
-                filled.arguments[index] = Buffer::from_bits(element, values).into();
+                let length = buffer.bytes.values.len() / element.size();
+                filled.arguments[index] = filling.buffer(element, length, &mut random).into();
             }
         }
-        Ok(if filled.clone().allow_undefined_results().run(ctx, module).is_ok() {
-            filled
-        } else {
-            self
-        })
+        filled
     }
 }
 

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use crate::argument::Element;
 use crate::arithmetic::{Word, low_bits};
 use crate::fault::FaultKind;
+use crate::writes::Writes;
 
 /// The most bytes of one buffer or variable.
 pub(crate) const MAX_REGION: u64 = 1 << 31;
@@ -73,6 +74,7 @@ pub(crate) struct Region {
     pub output: Option<usize>,
     /// The type of the first access that had one.
     pub accessed_as: Option<Element>,
+    pub writes: Writes,
 }
 
 impl Region {
@@ -87,6 +89,7 @@ impl Region {
             owners: u64::MAX,
             output: None,
             accessed_as: None,
+            writes: Writes::default(),
         }
     }
 

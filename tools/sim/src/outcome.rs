@@ -1,8 +1,12 @@
-//! What a launch leaves behind, and how two launches differ.
+//! What a launch leaves behind.
 
+use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::Range;
 
-use crate::argument::{Buffer, Element, Number};
+use crate::argument::{Buffer, Element};
+use crate::memory::Bytes;
+use crate::writes::{Summing, Writes};
 
 /// What the waves of a launch did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,12 +24,40 @@ pub struct Counters {
 #[derive(Clone, Debug)]
 pub struct Outcome {
     /// The buffer arguments, then the global variables, then any returned values.
-    pub(crate) outputs: Vec<(Output, Buffer)>,
+    pub(crate) records: Vec<Record>,
     pub(crate) counters: Counters,
-    pub(crate) float_addends: u64,
+    pub(crate) summing: Summing,
     pub(crate) wrote_results: bool,
-    /// For each output, the type that the kernel first accessed it as.
-    pub(crate) accessed_as: Vec<Option<Element>>,
+    /// The names of functions, buffers and variables in global memory, by their addresses.
+    pub(crate) symbols: BTreeMap<u64, String>,
+}
+
+/// One output, with what it takes to compare it.
+#[derive(Clone, Debug)]
+pub(crate) struct Record {
+    pub output: Output,
+    pub buffer: Buffer,
+    /// What a variable started as.
+    pub initial: Option<Bytes>,
+    /// The bytes of each pointer in a variable.
+    pub pointers: Vec<Range<usize>>,
+    /// The type that the kernel first accessed it as.
+    pub accessed_as: Option<Element>,
+    pub writes: Writes,
+}
+
+impl Record {
+    /// The buffer stays empty until the launch has ended.
+    pub fn new(output: Output, element: Element) -> Self {
+        Self {
+            output,
+            buffer: Buffer { element, bytes: Bytes::default() },
+            initial: None,
+            pointers: Vec::new(),
+            accessed_as: None,
+            writes: Writes::default(),
+        }
+    }
 }
 
 /// A place in which a launch leaves results.
@@ -50,38 +82,6 @@ impl fmt::Display for Output {
     }
 }
 
-/// The first element in which two outcomes disagree.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Difference {
-    /// The buffer that holds the element.
-    pub output: Output,
-    /// The index of the element.
-    pub index: usize,
-    /// Its value in the earlier outcome.
-    pub expected: Number,
-    /// Its value in the later one.
-    pub found: Number,
-}
-
-impl fmt::Display for Difference {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { output, index, expected, found } = self;
-        write!(f, "{output}, index {index}: expected {expected}, found {found}")
-    }
-}
-
-/// How closely floats have to agree.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Floats {
-    /// Bit for bit, except that all NaNs are alike.
-    Exact,
-    /// If lanes added floats atomically: to within a share of the largest finite magnitude in the
-    /// buffer. The share is one rounding error for each addend, but at least 64 of them and at
-    /// most a half. Otherwise exactly.
-    Reassociated,
-}
-
 impl Outcome {
     /// The final contents of the buffer that was passed for the parameter with this index.
     pub fn buffer(&self, parameter: usize) -> Option<&Buffer> {
@@ -101,7 +101,7 @@ impl Outcome {
 
     /// Every buffer argument, variable and returned value, with its final contents.
     pub fn outputs(&self) -> impl Iterator<Item = (&Output, &Buffer)> {
-        self.outputs.iter().map(|(output, buffer)| (output, buffer))
+        self.records.iter().map(|record| (&record.output, &record.buffer))
     }
 
     /// Whether any lane wrote to one of the [`outputs`](Self::outputs), or returned a value.
@@ -114,47 +114,29 @@ impl Outcome {
         self.counters
     }
 
-    /// The first element in which `later`, the outcome of the same launch of a rewritten kernel,
-    /// is wrong. An element that is undefined here may be anything there.
-    pub fn difference(&self, later: &Self, floats: Floats) -> Option<Difference> {
-        let addends = self.float_addends.max(later.float_addends);
-        let tolerant = floats == Floats::Reassociated && addends > 0;
-        self.outputs.iter().find_map(|(output, before)| {
-            let after =
-                Buffer { element: before.element, bytes: later.output(output)?.bytes.clone() };
-            if *before == after {
-                return None;
-            }
-            let tolerance = if tolerant { tolerance(before, addends) } else { 0.0 };
-            let mut pairs = before.numbers().zip(after.numbers()).enumerate();
-            let (index, (expected, found)) =
-                pairs.find(|&(_, (expected, found))| !agrees(expected, found, tolerance))?;
-            Some(Difference { output: output.clone(), index, expected, found })
-        })
+    /// Whether anything that the kernel wrote or returned has a value.
+    #[doc(hidden)]
+    pub fn has_defined_results(&self) -> bool {
+        self.written_are_defined().any(|defined| defined)
+    }
+
+    /// For each byte that was written, whether its element has a value.
+    pub(crate) fn written_are_defined(&self) -> impl Iterator<Item = bool> {
+        self.records.iter().flat_map(
+            |Record { buffer: Buffer { element, bytes }, writes, .. }| {
+                let written = writes.written_bytes().take_while(|&byte| byte < bytes.values.len());
+                written.map(|byte| {
+                    bytes.read(byte - byte % element.size(), element.width()).known().is_some()
+                })
+            },
+        )
+    }
+
+    pub(crate) fn record(&self, wanted: &Output) -> Option<&Record> {
+        self.records.iter().find(|record| record.output == *wanted)
     }
 
     fn output(&self, wanted: &Output) -> Option<&Buffer> {
-        self.outputs.iter().find(|(output, _)| output == wanted).map(|(_, buffer)| buffer)
-    }
-}
-
-fn tolerance(buffer: &Buffer, addends: u64) -> f64 {
-    let Some(format) = buffer.element.format() else { return 0.0 };
-    let rounding_error = 0.5f64.powi(i32::from(format.fraction_width()) + 1);
-    let share = (addends.max(64) as f64 * rounding_error).min(0.5);
-    let magnitudes = buffer.numbers().filter_map(|number| match number {
-        Number::Float(value) if value.is_finite() => Some(value.abs()),
-        _ => None,
-    });
-    magnitudes.fold(0.0, f64::max) * share
-}
-
-fn agrees(expected: Number, found: Number, tolerance: f64) -> bool {
-    match (expected, found) {
-        (Number::Undefined, _) => true,
-        (Number::Float(x), Number::Float(y)) => {
-            x.to_bits() == y.to_bits() || (x.is_nan() && y.is_nan()) || (x - y).abs() < tolerance
-        }
-        _ => expected == found,
+        self.record(wanted).map(|record| &record.buffer)
     }
 }

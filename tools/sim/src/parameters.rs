@@ -7,7 +7,7 @@ use crate::argument::{Argument, Buffer, Element};
 use crate::arithmetic::{Word, low_bits};
 use crate::image::{Home, Image};
 use crate::memory::{Bytes, Region};
-use crate::outcome::Output;
+use crate::outcome::{Output, Record};
 use crate::translate::{Scalar, Shape};
 
 /// A parameter of the function that is launched.
@@ -150,7 +150,7 @@ fn place_buffer(
 ) -> Result<u64, String> {
     let base = image.reserve(home, buffer.bytes.values.len() as u64, 1)?;
     let region = Region::new(format!("argument {index}"), base, buffer.bytes.clone());
-    image.place(home, region, Some((Output::Argument(index), buffer.element)));
+    image.place(home, region, Some(Record::new(Output::Argument(index), buffer.element)));
     Ok(base)
 }
 

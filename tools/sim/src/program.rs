@@ -13,7 +13,7 @@ use pliron::location::Location;
 use wavefold_target::{AddressSpace, Dpp};
 
 use crate::argument::Element;
-use crate::arithmetic::{ScalarOp, WideOp, Word, low_bits};
+use crate::arithmetic::{Format, ScalarOp, WideOp, Word, low_bits};
 use crate::fault::FaultKind;
 use crate::foreign::Semantics;
 
@@ -106,6 +106,7 @@ pub(crate) enum Action {
         access: Access,
         op: Option<ScalarOp>,
         old: Vec<Reg>,
+        old_is_used: bool,
     },
     CompareSwap {
         access: Access,
@@ -294,4 +295,6 @@ pub(crate) struct Field {
     pub reg: Reg,
     pub offset: usize,
     pub width: u8,
+    /// Its format, if it is written as a float.
+    pub format: Option<Format>,
 }

@@ -1,21 +1,23 @@
 //! `--check`: runs each kernel before and after every pass.
 
-use std::path::{Path, PathBuf};
+mod trial;
+
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+};
 
 use pliron::{context::Context, input_err, input_error_noloc, result::Result as IrResult};
 use wavefold_dialects::{Module, Name, OpExt, Symbol, SymbolKind};
-use wavefold_sim::{Counters, Error, FaultKind, Floats, Launch, Outcome};
+use wavefold_sim::{Error, FaultKind, Floats};
 use wavefold_stage::{FloatAtomics, Settings};
 use wavefold_target::Target;
 
+use self::trial::{Cause, Failure, Trial};
 use crate::{
     driver::{Diagnostic, Input},
     run::{LaunchFlags, located},
 };
-
-/// How many times the input's instructions its lowered form may run. A loop over the lanes of a
-/// wave in place of each atomic stays well below this.
-const MOST_GROWTH: u64 = 2000;
 
 // The flags that `--check` takes.
 #[derive(clap::Args, Debug)]
@@ -30,7 +32,7 @@ pub(crate) struct Flags {
 
 pub(crate) struct Checker {
     kernels: Vec<Kernel>,
-    floats: Floats,
+    has_arguments: bool,
     passes: usize,
 }
 
@@ -40,11 +42,13 @@ struct Kernel {
     trial: Result<Trial, String>,
 }
 
-struct Trial {
-    launch: Launch<'static>,
-    made_up: bool,
-    expected: Outcome,
-    latest: Counters,
+impl fmt::Display for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.trial {
+            Ok(trial) => write!(f, "check: @{} agrees on {}", self.name, trial.summary()),
+            Err(reason) => write!(f, "check: @{} is not checked: {reason}", self.name),
+        }
+    }
 }
 
 impl Checker {
@@ -94,27 +98,39 @@ impl Checker {
             Some(name) => vec![name.clone()],
             None => entry_points(module, settings),
         };
+        let has_arguments = !flags.arguments.is_empty();
+        let is_only_kernel = names.len() == 1;
         let mut kernels = Vec::new();
         for name in names {
-            let trial = match Trial::new(
-                ctx,
-                module,
-                flags.launch(&name, target, settings.wave_size),
-                flags,
-            ) {
+            let launch = flags.launch(&name, target, settings.wave_size);
+            let trial = match Trial::new(ctx, module, launch, flags, floats) {
                 // A launch that was spelled out is meant to work.
                 Err(error)
-                    if flags.kernel.is_some()
-                        && (!flags.arguments.is_empty() || matches!(error, Error::Launch(_))) =>
+                    if (is_only_kernel && has_arguments)
+                        || (flags.kernel.is_some() && matches!(error, Error::Launch(_))) =>
                 {
                     return Err(located(&error, &format!("before any pass: {error}")));
                 }
                 Err(error) => Err(error.to_string()),
-                Ok(trial) => trial.if_telling(ctx, module, floats, flags.seed.is_some()),
+                Ok(trial) => trial.if_telling(ctx, module, flags.seed.is_some()),
             };
             kernels.push(Kernel { name, trial });
         }
-        Ok(Self { kernels, floats, passes: 0 })
+        let checker = Self { kernels, has_arguments, passes: 0 };
+        checker.require_use_of_arguments()?;
+        Ok(checker)
+    }
+
+    /// Whoever gives arguments counts on a check, and must not take silence for one.
+    fn require_use_of_arguments(&self) -> IrResult<()> {
+        if !self.has_arguments || self.kernels.iter().any(|kernel| kernel.trial.is_ok()) {
+            return Ok(());
+        }
+        let reasons: String = self.kernels.iter().map(|kernel| format!("\n{kernel}")).collect();
+        Err(input_error_noloc!(
+            "check: no kernel can be checked with the given arguments{}",
+            reasons
+        ))
     }
 
     /// Runs them again, and fails at the first difference.
@@ -126,58 +142,47 @@ impl Checker {
     fn compare(&mut self, when: &str, ctx: &Context, module: &Module) -> IrResult<()> {
         for Kernel { name, trial: state } in &mut self.kernels {
             let Ok(trial) = state else { continue };
-            match trial.launch.run(ctx, module) {
-                Ok(outcome) => {
-                    if let Some(difference) = trial.expected.difference(&outcome, self.floats) {
-                        let kernel = module
-                            .find(&Name::Text(name.as_str().into()))
-                            .and_then(|id| module.loaded(id));
-                        let location = kernel.unwrap_or(module.operation()).location(ctx);
-                        return input_err!(
-                            location,
-                            "check: @{} differs {}: {}",
-                            name,
-                            when,
-                            difference
-                        );
-                    }
-                    trial.latest = outcome.counters();
+            let Err(Failure { cause, inputs }) = trial.repeat(ctx, module) else { continue };
+            match cause {
+                Cause::Differs(difference) => {
+                    let kernel = module
+                        .find(&Name::Text(name.as_str().into()))
+                        .and_then(|id| module.loaded(id));
+                    let location = kernel.unwrap_or(module.operation()).location(ctx);
+                    return input_err!(
+                        location,
+                        "check: @{} differs {}: {}{}",
+                        name,
+                        when,
+                        difference,
+                        inputs
+                    );
                 }
-                Err(Error::Fault(fault)) if matches!(fault.kind, FaultKind::Unsupported(_)) => {
+                Cause::Fails(Error::Fault(fault))
+                    if matches!(fault.kind, FaultKind::Unsupported(_)) =>
+                {
                     *state = Err(format!("{when}: {fault}"))
                 }
-                Err(error) => {
-                    return Err(located(&error, &format!("check: @{name} fails {when}: {error}")));
+                Cause::Fails(error) => {
+                    return Err(located(
+                        &error,
+                        &format!("check: @{name} fails {when}: {error}{inputs}"),
+                    ));
                 }
             }
         }
-        Ok(())
+        self.require_use_of_arguments()
     }
 
     /// What was checked, and what could not be.
     pub fn summary(self) -> String {
-        let line = |Kernel { name, trial }: &Kernel| match trial {
-            Ok(Trial { made_up, expected, latest, .. }) => {
-                let (inputs, first) =
-                    (if *made_up { "made-up" } else { "given" }, expected.counters());
-                let atomics = format!(
-                    "atomic_lane_ops {} -> {}",
-                    first.atomic_lane_ops, latest.atomic_lane_ops
-                );
-                format!(
-                    "check: @{name} agrees on {inputs} inputs; {atomics}, instructions {} -> {}\n",
-                    first.instructions, latest.instructions
-                )
-            }
-            Err(reason) => format!("check: @{name} is not checked: {reason}\n"),
-        };
         let agreeing = self.kernels.iter().filter(|kernel| kernel.trial.is_ok()).count();
         let total = format!(
             "check: {agreeing} of {} kernels checked through {} passes\n",
             self.kernels.len(),
             self.passes
         );
-        self.kernels.iter().map(line).chain([total]).collect()
+        self.kernels.iter().map(|kernel| format!("{kernel}\n")).chain([total]).collect()
     }
 }
 
@@ -191,47 +196,6 @@ fn entry_points(module: &Module, settings: &Settings) -> Vec<String> {
     };
     let kernels = named(&|symbol| settings.convention(symbol).is_entry());
     if kernels.is_empty() { named(&|symbol| !symbol.is_local) } else { kernels }
-}
-
-impl Trial {
-    fn new(
-        ctx: &Context,
-        module: &Module,
-        launch: Launch<'static>,
-        flags: &LaunchFlags,
-    ) -> Result<Self, Error> {
-        let mut launch = launch.allow_undefined_results().make_up_inputs(ctx, module)?;
-        let expected = launch.run(ctx, module)?;
-        let latest = expected.counters();
-        launch = launch.step_limit(latest.instructions.saturating_mul(MOST_GROWTH));
-        launch = flags.seed.into_iter().fold(launch, Launch::seed);
-        Ok(Self { launch, made_up: flags.arguments.is_empty(), expected, latest })
-    }
-
-    /// The trial, unless it could not tell a right rewrite from a wrong one.
-    fn if_telling(
-        self,
-        ctx: &Context,
-        module: &Module,
-        floats: Floats,
-        seeded: bool,
-    ) -> Result<Self, String> {
-        if !self.expected.wrote_results() {
-            return Err("it writes no buffer or variable and returns nothing, so there is nothing to compare".into());
-        }
-        if seeded {
-            let mixed = self
-                .launch
-                .run(ctx, module)
-                .map_err(|error| format!("under this seed: {error}"))?;
-            if let Some(difference) = self.expected.difference(&mixed, floats) {
-                return Err(format!(
-                    "its results depend on the order of lanes and waves: {difference}"
-                ));
-            }
-        }
-        Ok(self)
-    }
 }
 
 #[cfg(test)]

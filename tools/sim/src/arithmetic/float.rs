@@ -37,6 +37,11 @@ impl Format {
         }
     }
 
+    /// The most that one rounding changes a value, as a share of it.
+    pub fn rounding_error(self) -> f64 {
+        0.5f64.powi(i32::from(self.fraction_width()) + 1)
+    }
+
     #[inline]
     pub fn decode(self, bits: u64) -> f64 {
         match self {

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::compute::require_known;
 use super::{Culprit, Device, Lanes, Registers, Trap};
 use crate::abi::{LDS_APERTURE, OUTSIDE_BUFFER, PRIVATE_APERTURE};
-use crate::arithmetic::{FloatOp, ScalarOp, Word};
+use crate::arithmetic::{FloatOp, Format, ScalarOp, Word, low_bits};
 use crate::fault::FaultKind;
 use crate::memory::{Region, Segment};
 use crate::program::{Access, Action, Pointer, Reg, Space};
@@ -27,6 +27,8 @@ enum Intent {
     ReadConstant,
     Write,
     Update,
+    /// An update whose old value nothing uses.
+    BlindUpdate,
 }
 
 /// The bytes that one lane accesses.
@@ -62,15 +64,36 @@ impl Place<'_> {
     fn write(&mut self, at: usize, width: u8, word: Word) {
         let Self::Memory { region, offset, log } = self else { return };
         let start = *offset + at;
+        if let (Some(output), None) = (region.output, word.known()) {
+            // A widened atomic writes back the undefined bytes around its own, and is not to blame.
+            let carried = if word.poison { 0 } else { region.bytes.read(start, width).undefined };
+            let lost = (word.unknown_bits() & !carried & low_bits(width)).to_le_bytes();
+            for (byte, _) in (start..).zip(lost).filter(|&(_, bits)| bits != 0) {
+                log.undefined_stores.insert((output, byte), log.culprit);
+            }
+        }
         let changed = u64::from(region.bytes.write(start, width, word));
         *log.changes += changed;
         if let Some(shared) = &mut log.shared_changes {
             **shared += changed;
         }
-        if let (Some(output), None) = (region.output, word.known()) {
-            for byte in start..start + usize::from(width.div_ceil(8)) {
-                log.undefined_stores.insert((output, byte), log.culprit);
-            }
+        if region.output.is_some() {
+            region.writes.note_bytes(start..start + usize::from(width.div_ceil(8)));
+        }
+    }
+
+    /// Gives the magnitude of the sum so far.
+    fn note_addend(&mut self, at: usize, format: Format, old: Word, addend: Word) -> f64 {
+        let Self::Memory { region, offset, .. } = self else { return 0.0 };
+        region.writes.note_addend(*offset + at, format, old.bits, addend.bits)
+    }
+
+    #[inline]
+    fn note_float(&mut self, at: usize, format: Option<Format>) {
+        if let (Self::Memory { region, offset, .. }, Some(format)) = (self, format)
+            && region.output.is_some()
+        {
+            region.writes.note_float(*offset + at, format);
         }
     }
 }
@@ -114,7 +137,10 @@ impl Memories<'_> {
                     store(regs, access, place, lane)
                 })
             }
-            Action::Update { ref access, op, ref old } => self.update(regs, lanes, access, op, old),
+            Action::Update { ref access, op, ref old, old_is_used } => {
+                let intent = if old_is_used { Intent::Update } else { Intent::BlindUpdate };
+                self.update(regs, lanes, access, intent, op, old)
+            }
             Action::CompareSwap { ref access, ref expected, ref old, success } => {
                 self.compare_swap(regs, lanes, access, [expected, old], success)
             }
@@ -166,22 +192,37 @@ impl Memories<'_> {
         regs: Registers,
         lanes: Lanes,
         access: &Access,
+        intent: Intent,
         op: Option<ScalarOp>,
         old: &[Reg],
     ) -> Result<(), Trap> {
         self.device.counters.atomic_lane_ops += (lanes - self.helpers).len();
-        if matches!(op, Some(ScalarOp::Float(FloatOp::Add | FloatOp::Sub, _))) {
-            self.device.float_addends += lanes.len();
-        }
-        self.each(regs, lanes, access, Intent::Update, |place, lane| {
+        let summed = match op {
+            Some(ScalarOp::Float(FloatOp::Add | FloatOp::Sub, format)) => Some(format),
+            _ => None,
+        };
+        let mut magnitude = 0.0;
+        self.each(regs, lanes, access, intent, |place, lane| {
             for (field, &old) in access.fields.iter().zip(old) {
                 let (before, value) =
                     (place.read(field.offset, field.width), regs.at(field.reg).get(lane));
                 let after = op.map_or(value, |op| op.apply([before, value, Word::ZERO]));
                 place.write(field.offset, field.width, after);
+                place.note_float(field.offset, field.format);
+                if let Some(format) = summed {
+                    magnitude =
+                        place.note_addend(field.offset, format, before, value).max(magnitude);
+                }
                 regs.at(old).set(lane, before);
             }
-        })
+        })?;
+        if let Some(format) = summed {
+            let summing = &mut self.device.summing;
+            summing.addends += lanes.len();
+            summing.rounding_error = summing.rounding_error.max(format.rounding_error());
+            summing.largest_magnitude = summing.largest_magnitude.max(magnitude);
+        }
+        Ok(())
     }
 
     fn compare_swap(
@@ -292,13 +333,14 @@ impl Memories<'_> {
             Intent::Read => (false, 4),
             Intent::ReadConstant => (false, size.next_power_of_two().clamp(4, 64)),
             Intent::Write => (true, 1),
-            Intent::Update => (true, 4),
+            Intent::Update | Intent::BlindUpdate => (true, 4),
         };
         if writes && space != Space::Private && self.helpers.contains(lane) {
             return Ok(Place::Nowhere(Word::POISON));
         }
-        let Device { global, changes, shared_changes, undefined_stores, wrote_output, .. } =
-            &mut *self.device;
+        let Device {
+            global, changes, shared_changes, undefined_stores, wrote_output, summing, ..
+        } = &mut *self.device;
         let (segment, memory) = match space {
             Space::Flat | Space::Global => (global, "global memory"),
             Space::Lds => (&mut *self.lds, "LDS"),
@@ -314,6 +356,9 @@ impl Memories<'_> {
         *wrote_output |= writes && region.output.is_some();
         let copy = if space == Space::Private { lane as usize * region.lane_stride() } else { 0 };
         let offset = copy + (address - region.base) as usize;
+        if !matches!(intent, Intent::Write | Intent::BlindUpdate) {
+            summing.is_read |= region.writes.has_sum_in(offset..offset + size as usize);
+        }
         let shared_changes = (space != Space::Private).then_some(shared_changes);
         let log = Log {
             changes,
@@ -338,5 +383,6 @@ fn require_aligned(address: u64, align: u64, atomic: bool) -> Result<(), FaultKi
 fn store(regs: Registers, access: &Access, place: &mut Place, lane: u32) {
     for field in &access.fields {
         place.write(field.offset, field.width, regs.at(field.reg).get(lane));
+        place.note_float(field.offset, field.format);
     }
 }

@@ -178,8 +178,9 @@ impl Emitter {
         let mut fields = Vec::new();
         for (offset, run) in shape.runs() {
             let whole = Scalar::Int(parts[run.clone()].iter().map(Part::width).sum());
+            let format = parts.get(run.start).and_then(|part| part.format().ok());
             let packed = self.bitcast(&parts[run], &[whole]);
-            fields.extend(fields_of(&packed[0], offset));
+            fields.extend(fields_of(&packed[0], offset).map(|field| Field { format, ..field }));
         }
         fields
     }
@@ -236,6 +237,7 @@ impl Emitter {
                 access,
                 op,
                 old: old.iter().map(|field| field.reg).collect(),
+                old_is_used: emitter.result_is_used,
             });
         }))
     }
@@ -264,7 +266,12 @@ impl Emitter {
 
 fn fields_of(part: &Part, offset: usize) -> impl Iterator<Item = Field> {
     let words = part.words.iter().zip(part.scalar.word_widths()).enumerate();
-    words.map(move |(index, (&reg, width))| Field { reg, offset: offset + 8 * index, width })
+    words.map(move |(index, (&reg, width))| Field {
+        reg,
+        offset: offset + 8 * index,
+        width,
+        format: None,
+    })
 }
 
 fn access(

@@ -15,6 +15,8 @@ pub(crate) struct Emitter {
     pub instructions: Vec<Instruction>,
     /// Where the next instructions come from.
     pub site: Site,
+    /// Whether anything uses the result of that op.
+    pub result_is_used: bool,
     /// The registers of the current function so far.
     pub register_count: u32,
     pub constants: Vec<Word>,

@@ -93,6 +93,7 @@ impl Translator<'_> {
             Some(result) => self.shape(result.get_type(ctx))?,
             None => Default::default(),
         };
+        self.emitter.result_is_used = results.iter().any(|result| result.is_used(ctx));
         let mut parts = match opcode {
             _ if opcode.is_literal() => {
                 let constant =
@@ -181,6 +182,15 @@ impl Translator<'_> {
                 let ty = op.operand(ctx, 0).get_type(ctx);
                 let (shape, manner) = (self.shape(ty)?, self.manner(op, ty)?);
                 let pointer = self.emitter.pointer(&pointer[0], shape.size, self.casts)?;
+                // A retry loop hands on the bits of a float, which must be compared as one.
+                let cast = op.operand(ctx, 0).defined_by(ctx, Opcode::Bitcast);
+                let source = cast.map(|cast| self.parts(cast.operand(ctx, 0))).transpose()?;
+                let value = match source.as_deref() {
+                    Some(float @ [Part { scalar: Scalar::Float(_), .. }]) if value.len() == 1 => {
+                        float
+                    }
+                    _ => value,
+                };
                 self.emitter.store(pointer, &shape, manner, value);
                 Vec::new()
             }

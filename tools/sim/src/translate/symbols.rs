@@ -1,5 +1,7 @@
 //! The addresses of functions and variables, constants, and what variables start as.
 
+use std::ops::Range;
+
 use wavefold_dialects::prelude::*;
 use wavefold_dialects::{Global, Initializer, SymbolId};
 use wavefold_target::AddressSpace;
@@ -13,7 +15,7 @@ use crate::argument::Element;
 use crate::arithmetic::{Word, low_bits};
 use crate::image::Home;
 use crate::memory::{Bytes, MAX_REGION, Region};
-use crate::outcome::Output;
+use crate::outcome::{Output, Record};
 
 /// A symbol that has an address, but no contents yet.
 pub(super) enum Pending {
@@ -110,25 +112,52 @@ impl Translator<'_> {
         let writable = !global.is_constant(ctx);
         let plain_name =
             self.module.symbol(&global.identifier(ctx)).map(|symbol| symbol.name.plain());
-        let element = self.element_of(ty).filter(|_| writable && home == Home::Global);
-        let output = plain_name.map(Output::Variable).zip(element);
+        let is_output = writable && matches!(home, Home::Global | Home::NearGlobal);
+        let output = plain_name.filter(|_| is_output).map(|name| Record {
+            initial: Some(bytes.clone()),
+            pointers: self.pointers_in(ty),
+            ..Record::new(Output::Variable(name), self.element_of(ty))
+        });
         self.image.place(home, Region { writable, ..Region::new(name, base, bytes) }, output);
         Ok(())
     }
 
-    /// The type to compare a variable as. Addresses are not compared, since they may move.
-    fn element_of(&self, ty: TypeHandle) -> Option<Element> {
+    /// The type to show a variable as.
+    fn element_of(&self, ty: TypeHandle) -> Element {
         match ty.kind(self.ctx) {
             TypeKind::Array(element, _) | TypeKind::Vector(element, _) => self.element_of(element),
-            TypeKind::Struct => ty
-                .fields(self.ctx)?
-                .0
-                .into_iter()
-                .try_fold(Element::U8, |bytes, field| self.element_of(field).and(Some(bytes))),
-            TypeKind::Pointer(_) => None,
             _ => scalar_of(self.ctx, self.module, ty)
                 .ok()
-                .map(|scalar| scalar.element().unwrap_or(Element::U8)),
+                .and_then(Scalar::element)
+                .unwrap_or(Element::U8),
+        }
+    }
+
+    /// The bytes of each pointer in a value of this type.
+    fn pointers_in(&self, ty: TypeHandle) -> Vec<Range<usize>> {
+        let size =
+            |ty| self.module.layout.of(self.ctx, ty).map_or(0, |layout| layout.size as usize);
+        let moved = |bytes: Range<usize>, by: usize| bytes.start + by..bytes.end + by;
+        let repeated = |element, count: u64| {
+            let (inner, stride) = (self.pointers_in(element).into_iter(), size(element));
+            inner
+                .flat_map(|bytes| {
+                    (0..count as usize).map(move |index| moved(bytes.clone(), index * stride))
+                })
+                .collect()
+        };
+        match ty.kind(self.ctx) {
+            TypeKind::Pointer(_) => std::iter::once(0..size(ty)).collect(),
+            TypeKind::Array(element, count) => repeated(element, count),
+            TypeKind::Vector(element, count) => repeated(element, count.into()),
+            TypeKind::Struct => (members(self.ctx, self.module, ty).into_iter().flatten())
+                .flat_map(|(offset, member)| {
+                    self.pointers_in(member)
+                        .into_iter()
+                        .map(move |bytes| moved(bytes, offset as usize))
+                })
+                .collect(),
+            _ => Vec::new(),
         }
     }
 

@@ -12,7 +12,7 @@ pub(crate) struct LaunchFlags {
     pub kernel: Option<String>,
     /// The number of workgroups
     #[arg(long, value_name = "X[,Y,Z]", value_parser = sides)]
-    groups: Option<[u32; 3]>,
+    pub groups: Option<[u32; 3]>,
     /// The work-items in a workgroup
     #[arg(long, value_name = "X[,Y,Z]", value_parser = sides)]
     group_size: Option<[u32; 3]>,
