@@ -30,3 +30,12 @@ join:
   store i32 %two, ptr addrspace(1) %third
   ret void
 }
+
+; Memory cannot hold this one whole.
+; CHECK-COUNT-132: Volatile
+define { <65 x i1>, i8 } @by_member(i1 %flag) {
+  %flags = insertelement <65 x i1> poison, i1 %flag, i32 0
+  %pair = insertvalue { <65 x i1>, i8 } poison, <65 x i1> %flags, 0
+  %frozen = freeze { <65 x i1>, i8 } %pair
+  ret { <65 x i1>, i8 } %frozen
+}

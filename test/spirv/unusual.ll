@@ -1,6 +1,6 @@
-; A table longer than one instruction, a slot after a loop, a wide exponent and clang's own ids.
+; A long run of zeros, which stays one constant, a slot after a loop, a wide exponent and clang's own ids.
 ; RUN: wavefold-opt %s --emit spirv -o %t && spirv-val %t && spirv-dis %t | FileCheck %s
-; CHECK: OpTypeArray %uchar %u{{.*}}_1024
+; CHECK: OpConstantNull %_arr_uchar_u{{.*}}_70000
 ; LAUNCH: --kernel run --groups 1 --group-size 1 --arg u32[3] --arg u64:4294967296
 ; EXPECT: 0 = 258, 2139095040, 1
 target triple = "spirv64-unknown-unknown"

@@ -101,3 +101,11 @@ __attribute__((intel_reqd_sub_group_size(8))) kernel void subgroups(global float
         PUT(sub_group_non_uniform_reduce_logical_xor((lane & 6) != 0) != 0);
     }
 }
+
+// One instruction cannot list this many members.
+constant ushort table[70000] = {[3] = 513, [69999] = 258};
+
+// LAUNCH: --kernel long_table --groups 1 --group-size 4 --arg u32[]:3,4,69998,69999
+kernel void long_table(global uint *places) {
+    places[get_global_id(0)] = table[places[get_global_id(0)]];
+}

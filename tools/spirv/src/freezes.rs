@@ -17,6 +17,7 @@ use wavefold_rewrite::Builder;
 
 use crate::{build::scalar_bits, platform::Platform};
 
+const MOST_MEMBERS: u64 = 1024;
 const POISONING: Flags = Flags::NSW.union(Flags::NUW).union(Flags::NNAN).union(Flags::NINF);
 
 pub(crate) fn settle(ctx: &mut Context, platform: &Platform, function: Function) {
@@ -30,17 +31,55 @@ pub(crate) fn settle(ctx: &mut Context, platform: &Platform, function: Function)
     let mut rewriter = IRRewriter::<DummyListener>::default();
     for freeze in freezes {
         let b = &mut Builder::before(ctx, &mut rewriter, freeze);
-        let (value, ty) = (freeze.operand(b.ctx, 0), freeze.result_type(b.ctx));
-        b.move_to(AtBlockStart(function.entry(b.ctx).expect("it holds the freeze")));
+        let value = freeze.operand(b.ctx, 0);
+        let settled = Slots { platform, function, freeze }.pass(b, value);
+        b.replace(freeze, settled);
+    }
+}
+
+struct Slots<'a> {
+    platform: &'a Platform<'a>,
+    function: Function,
+    freeze: OpPtr,
+}
+
+impl Slots<'_> {
+    /// Takes a value through memory, member by member where memory may not hold it whole.
+    fn pass(&self, b: &mut Builder, value: Value) -> Value {
+        let ty = b.type_of(value);
+        let is_plain = self.platform.is_plain(b.ctx, ty);
+        let members = match ty.kind(b.ctx) {
+            TypeKind::Int(_) => return self.through_slot(b, value),
+            _ if is_plain => return self.through_slot(b, value),
+            TypeKind::Vector(_, length) => {
+                return (0..length).fold(value, |whole, index| {
+                    let element = b.extract_element(value, index);
+                    let element = self.pass(b, element);
+                    b.insert_element(whole, element, index)
+                });
+            }
+            TypeKind::Array(_, length @ ..=MOST_MEMBERS) => length as u32,
+            _ => ty.fields(b.ctx).map_or(0, |(fields, _)| fields.len() as u32),
+        };
+        (0..members).fold(value, |whole, index| {
+            let member = b.extract_value(value, index);
+            let member = self.pass(b, member);
+            b.insert_value(whole, member, index)
+        })
+    }
+
+    fn through_slot(&self, b: &mut Builder, value: Value) -> Value {
+        let ty = b.type_of(value);
+        b.move_to(AtBlockStart(self.function.entry(b.ctx).expect("it holds the freeze")));
         let one = b.i32(1);
-        let slot = AllocaOp::new(b.ctx, ty, one, platform.private_space()).get_operation();
+        let slot = AllocaOp::new(b.ctx, ty, one, self.platform.private_space()).get_operation();
         let slot = b.append_value(slot);
-        b.move_to(BeforeOperation(freeze));
-        let align = platform.module.layout.of(b.ctx, ty).map_or(1, |layout| layout.align as u32);
+        b.move_to(BeforeOperation(self.freeze));
+        let align = self.platform.module.layout.of(b.ctx, ty).map_or(1, |it| it.align as u32);
         b.store(value, slot, align).set_flags(b.ctx, Flags::VOLATILE);
         let settled = b.load(ty, slot, align);
         settled.defining_op().expect("a load").set_flags(b.ctx, Flags::VOLATILE);
-        b.replace(freeze, settled);
+        settled
     }
 }
 

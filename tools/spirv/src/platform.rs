@@ -29,7 +29,7 @@ pub(crate) struct Platform<'a> {
     has_byref_arguments: bool,
     verdicts: RefCell<FxHashMap<TypeHandle, Match<()>>>,
     natural_layouts: RefCell<FxHashMap<TypeHandle, Option<Natural>>>,
-    listed: RefCell<FxHashMap<OpPtr, bool>>,
+    long_lists: RefCell<FxHashMap<OpPtr, bool>>,
 }
 
 /// The size and alignment that OpenCL gives a type.
@@ -96,7 +96,7 @@ impl<'a> Platform<'a> {
             has_byref_arguments: module.definitions(ctx).iter().any(takes_byref),
             verdicts: RefCell::default(),
             natural_layouts: RefCell::default(),
-            listed: RefCell::default(),
+            long_lists: RefCell::default(),
         })
     }
 
@@ -199,21 +199,23 @@ impl<'a> Platform<'a> {
     pub fn variable_type(&self, ctx: &Context, global: Global) -> TypeHandle {
         const ROW_BYTES: u64 = 1024;
         let ty = self.storage_type(ctx, global.value_type(ctx));
-        if !has_long_array(ctx, ty) || !self.is_listed(ctx, global) {
+        if !self.has_long_list(ctx, global, ty) {
             return ty;
         }
         let size = self.module.layout.of(ctx, ty).map_or(0, |layout| layout.size);
         ty::array(ctx, ty::array(ctx, ty::int(ctx, 8), ROW_BYTES), size.div_ceil(ROW_BYTES))
     }
 
-    /// Whether a variable's initializer lists its members. Reading a long one takes time.
-    fn is_listed(&self, ctx: &Context, global: Global) -> bool {
-        use Constant::{Aggregate, Bytes, Splat};
-        *self.listed.borrow_mut().entry(global.0).or_insert_with(|| {
-            matches!(
-                global.initializer(ctx),
-                Initializer::Constant(Aggregate(_) | Bytes(_) | Splat(_))
-            )
+    /// Reading a long initializer takes time, so the answer is kept.
+    fn has_long_list(&self, ctx: &Context, global: Global, storage: TypeHandle) -> bool {
+        *self.long_lists.borrow_mut().entry(global.0).or_insert_with(|| {
+            let Initializer::Constant(constant) = global.initializer(ctx) else { return false };
+            let becomes_bytes = storage != global.value_type(ctx)
+                && !matches!(constant, Constant::Zero | Constant::Undef | Constant::Poison);
+            match storage.kind(ctx) {
+                TypeKind::Array(_, size) if becomes_bytes => size > MOST_LISTED as u64,
+                _ => is_long_list(&constant),
+            }
         })
     }
 
@@ -265,17 +267,15 @@ impl<'a> Platform<'a> {
     }
 }
 
-/// Whether a constant of this type could have more members than an instruction has room for.
-fn has_long_array(ctx: &Context, ty: TypeHandle) -> bool {
-    const MOST_MEMBERS: u64 = 65_000;
-    let (mut pending, mut seen) = (vec![ty], rustc_hash::FxHashSet::default());
-    while let Some(ty) = pending.pop() {
-        let members = match ty.kind(ctx) {
-            TypeKind::Array(_, length) if length > MOST_MEMBERS => return true,
-            TypeKind::Array(element, _) => vec![element],
-            _ => ty.fields(ctx).map(|(fields, _)| fields).unwrap_or_default(),
-        };
-        pending.extend(members.into_iter().filter(|member| seen.insert(*member)));
+/// The members of a constant that one instruction has room for.
+const MOST_LISTED: usize = 65_000;
+
+fn is_long_list(constant: &Constant) -> bool {
+    match constant {
+        Constant::Bytes(bytes) => bytes.len() > MOST_LISTED,
+        Constant::Aggregate(members) => {
+            members.len() > MOST_LISTED || members.iter().any(is_long_list)
+        }
+        _ => false,
     }
-    false
 }

@@ -36,7 +36,9 @@ impl Parser<'_> {
     fn check_function(&self, symbol: &Symbol, function: Function) -> Verdict {
         let is_intrinsic = symbol.name.as_text().is_some_and(|name| name.starts_with("llvm."));
         rule(!(is_intrinsic && symbol.is_definition), "an intrinsic cannot have a body")?;
-        if symbol.convention != Convention::Kernel {
+        if symbol.convention != Convention::Kernel
+            || &*function.signature(self.ctx).convention == "ptx_kernel"
+        {
             return Ok(());
         }
         let parts = function.function_type(self.ctx).function_parts(self.ctx);
