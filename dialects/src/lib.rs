@@ -59,7 +59,7 @@ pub use op_ext::{OpExt, ValueExt, has_metadata};
 pub use opcode::{Opcode, OpcodeSet};
 pub use text::Text;
 pub use types::{FloatKind, TypeExt, TypeKind, ty};
-pub use verify::{verify_module, verify_symbol};
+pub use verify::{verify_module, verify_op, verify_symbol};
 
 /// An op in its context.
 pub type OpPtr = pliron::context::Ptr<pliron::operation::Operation>;

@@ -37,7 +37,7 @@ fn rule(holds: bool, text: &'static str) -> Verdict {
 }
 
 /// Checks one op by itself.
-pub(crate) fn verify_op(ctx: &Context, op: OpPtr) -> Result<()> {
+pub fn verify_op(ctx: &Context, op: OpPtr) -> Result<()> {
     verify_op_as(ctx, op, op.opcode(ctx))
 }
 

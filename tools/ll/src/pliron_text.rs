@@ -18,7 +18,7 @@ use pliron::{
     printable::Printable,
     result::{Error, Result},
 };
-use wavefold_dialects::{BlockPtr, Module, OpExt, OpPtr, verify_module};
+use wavefold_dialects::{BlockPtr, Module, OpExt, OpPtr, verify_module, verify_op};
 use wavefold_rewrite::nested_ops;
 
 use crate::error::{Parsed, Position};
@@ -68,6 +68,8 @@ pub fn read(ctx: &mut Context, name: &str, text: &str) -> Result<Module> {
         return input_err!(op.location(ctx), "expected a `builtin.module`");
     };
     shapes::check(ctx, op)?;
+    // Indexing a module already relies on the form of its ops.
+    nested_ops(ctx, op).into_iter().try_for_each(|op| verify_op(ctx, op))?;
     let module = Module::of(ctx, module)?;
     verify_module(ctx, &module)?;
     shapes::check_metadata(ctx, &module)?;

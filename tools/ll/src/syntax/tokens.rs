@@ -191,7 +191,12 @@ impl<'a> Tokens<'a> {
             let float = (self.next.kind == Kind::Word)
                 .then(|| FloatKind::from_keyword(self.next.as_str()))
                 .flatten();
+            let is_bang = self.at(b'!');
             self.copy(out);
+            // Written without its space, anything else would become part of the `!`.
+            if is_bang && !self.at(b'{') && self.next.kind != Kind::String {
+                return Err(self.expected("`{` or a string after `!`"));
+            }
             if let Some(kind) = float.filter(|_| self.at_float()) {
                 out.push(' ');
                 floats::push(out, kind, self.float(kind)?);

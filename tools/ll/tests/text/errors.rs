@@ -183,6 +183,7 @@ fn cut_off_and_foreign_files() {
             b"declare void @f(i32",
             b"@g = global [2 x i8] c\"a",
             b"!0 = !{i32 1,",
+            b"!0 = !DIFile(! filename: \"a\")",
             b"\x7fELF",
             b"int main() {}",
         ],
@@ -191,6 +192,7 @@ fn cut_off_and_foreign_files() {
             1:20: expected `,` or `)`, found the end of the file
             1:22: this is a string or comment that is never closed
             1:14: expected `}`, found the end of the file
+            1:16: expected `{` or a string after `!`, found `filename:`
             1:1: expected a function, a global, a type, attributes or metadata, found the byte 0x7F, which may stand only in quotes or in a comment
             1:1: expected a function, a global, a type, attributes or metadata, found `int`
         "#]],
