@@ -84,6 +84,11 @@ fn check(seeds: &Seeds, directory: &Path) -> io::Result<ExitCode> {
     let progress = ProgressBar::new(seeds.count);
     let mut failures = BTreeMap::<String, u64>::new();
     for seed in progress.wrap_iter(seeds.all()) {
+        if cfg!(panic = "abort") {
+            std::panic::set_hook(Box::new(move |panic| {
+                eprintln!("seed {seed}: {panic}\nto shrink it, run this seed without --release");
+            }));
+        }
         let trial = Trial::new(seed);
         let Err(failure) = trial.run() else { continue };
         let count = failures.entry(failure.stage.clone()).or_default();
