@@ -32,7 +32,7 @@ struct Run {
 pub(super) struct Failure {
     pub cause: Cause,
     /// Words to end the message with, which name a further filling.
-    pub inputs: String,
+    pub inputs: Box<str>,
 }
 
 pub(super) enum Cause {
@@ -104,7 +104,7 @@ impl Trial {
             let failure = |cause| Failure {
                 cause,
                 inputs: filling
-                    .map(|filling| format!(", with buffers of {filling}"))
+                    .map(|filling| format!(", with buffers of {filling}").into())
                     .unwrap_or_default(),
             };
             let outcome = launch.run(ctx, module).map_err(|error| failure(Cause::Fails(error)))?;
