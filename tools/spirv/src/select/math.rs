@@ -175,7 +175,13 @@ impl Pattern for MathIntrinsic {
                 let pair = b.construct(ty, &[returned, written]);
                 return b.finish(call.op, Some(pair));
             }
-            Shape::Same | Shape::Saturated => {}
+            // A NaN must give zero. Intel's runtime can give the largest unsigned number instead.
+            Shape::Saturated => {
+                let (value, from) = (arguments[0], b.type_of(arguments[0]));
+                let (is_nan, zero) = (b.fcmp(FCmp::UNO, value, value), b.float(from, 0.0));
+                arguments[0] = b.select(is_nan, zero, value);
+            }
+            Shape::Same => {}
         }
         let result = b.emit_kind(kind, ty, &arguments);
         if shape == Shape::Saturated {
