@@ -207,3 +207,13 @@ const NO_BRANCH: &str = "a terminator with successors is a branch";
 fn successor_slots(ctx: &Context, block: BlockPtr) -> Vec<(OpPtr, usize)> {
     block.uses(ctx).iter().map(|slot| (slot.user_op(), slot.find_index(ctx))).collect()
 }
+
+/// For each edge into the block of `phi`, the block that it leaves and the value that it passes.
+pub fn phi_inputs(ctx: &Context, phi: Value) -> Vec<(BlockPtr, Value)> {
+    let Some(block) = phi.defining_block() else { return Vec::new() };
+    let index = phi.find_index(ctx);
+    let input = |(branch, operands): (OpPtr, Range<usize>)| {
+        (branch.block(ctx), branch.operand(ctx, operands.start + index))
+    };
+    incoming(ctx, block).into_iter().map(input).collect()
+}

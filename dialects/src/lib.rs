@@ -44,7 +44,7 @@ pub use call::{Bundle, Call, Callee};
 pub use cfg::Cfg;
 pub use constant::Constant;
 pub use dominators::{Adjacency, Dominators};
-pub use edges::{BlockExt, Edge, Phi, edges, incoming, switch_cases};
+pub use edges::{BlockExt, Edge, Phi, edges, incoming, phi_inputs, switch_cases};
 pub use flags::Flags;
 pub use function::{Convention, Function, SymbolText};
 pub use gep::{Gep, Offset};

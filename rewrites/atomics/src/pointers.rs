@@ -1,6 +1,6 @@
 //! Where a pointer leads: its memory, the object it is derived from, and its offset.
 
-use wavefold_dialects::{Convention, Gep, SymbolKind, incoming, prelude::*};
+use wavefold_dialects::{Convention, Gep, SymbolKind, phi_inputs, prelude::*};
 use wavefold_target::AddressSpace;
 
 use crate::Subject;
@@ -158,14 +158,4 @@ impl Subject<'_> {
         }
         (base, bytes)
     }
-}
-
-/// For each edge into the block of `phi`, the block that it leaves and the value that it passes.
-pub(crate) fn phi_inputs(ctx: &Context, phi: Value) -> Vec<(BlockPtr, Value)> {
-    let Some(block) = phi.defining_block() else { return Vec::new() };
-    let index = phi.find_index(ctx);
-    let input = |(branch, operands): (OpPtr, std::ops::Range<usize>)| {
-        (branch.block(ctx), branch.operand(ctx, operands.start + index))
-    };
-    incoming(ctx, block).into_iter().map(input).collect()
 }

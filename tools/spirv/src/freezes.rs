@@ -12,12 +12,11 @@ use pliron::irbuild::{
 use pliron_llvm::ops::AllocaOp;
 use pliron_spirv::spirv::StorageClass;
 use rustc_hash::{FxHashMap, FxHashSet};
-use wavefold_dialects::{OpcodeSet, incoming, prelude::*};
+use wavefold_dialects::{OpcodeSet, phi_inputs, prelude::*};
 use wavefold_rewrite::Builder;
 
-use crate::{build::scalar_bits, platform::Platform};
+use crate::{build::scalar_bits, legalize::MOST_MEMBERS, platform::Platform};
 
-const MOST_MEMBERS: u64 = 1024;
 const POISONING: Flags = Flags::NSW.union(Flags::NUW).union(Flags::NNAN).union(Flags::NINF);
 
 pub(crate) fn settle(ctx: &mut Context, platform: &Platform, function: Function) {
@@ -113,15 +112,10 @@ fn undefined_among_feeders(
 }
 
 fn inputs(ctx: &Context, value: Value) -> Vec<Value> {
-    match (value.definition(ctx), value.defining_block()) {
-        (Some((Opcode::Freeze, _)), _) => Vec::new(),
-        (Some((opcode, op)), _) if opcode.is_pure() || opcode == Opcode::Call => op.operands(ctx),
-        (_, Some(block)) => {
-            let index = value.find_index(ctx);
-            let edges = incoming(ctx, block).into_iter();
-            edges.map(|(branch, passed)| branch.operand(ctx, passed.start + index)).collect()
-        }
-        _ => Vec::new(),
+    match value.definition(ctx) {
+        Some((Opcode::Freeze, _)) => Vec::new(),
+        Some((opcode, op)) if opcode.is_pure() || opcode == Opcode::Call => op.operands(ctx),
+        _ => phi_inputs(ctx, value).into_iter().map(|input| input.1).collect(),
     }
 }
 

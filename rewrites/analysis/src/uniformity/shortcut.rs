@@ -1,8 +1,6 @@
 //! A quick proof of divergence, which often saves the whole analysis.
 
-use std::ops::Range;
-
-use wavefold_dialects::{incoming, interfaces::Lanes, prelude::*};
+use wavefold_dialects::{interfaces::Lanes, phi_inputs, prelude::*};
 use wavefold_stage::Facts;
 
 use super::sources::Sources;
@@ -33,10 +31,8 @@ fn reaches_source(ctx: &Context, function: Function, sources: &Sources, start: V
         let (lanes, inputs) = match (value.definition(ctx), value.defining_block()) {
             (Some((opcode, op)), _) => (sources.result(ctx, op, opcode, index), op.operands(ctx)),
             (_, Some(block)) if Some(block) != function.entry(ctx) && block.num_preds(ctx) <= 2 => {
-                let passed = |(branch, operands): (OpPtr, Range<usize>)| {
-                    branch.operand(ctx, operands.start + index)
-                };
-                (Lanes::FollowOperands, incoming(ctx, block).into_iter().map(passed).collect())
+                let inputs = phi_inputs(ctx, value).into_iter().map(|input| input.1);
+                (Lanes::FollowOperands, inputs.collect())
             }
             _ => continue,
         };

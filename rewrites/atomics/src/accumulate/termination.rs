@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashSet;
 use wavefold_analysis::CycleId;
-use wavefold_dialects::{Gep, gpu::Id, prelude::*};
+use wavefold_dialects::{Gep, gpu::Id, phi_inputs, prelude::*};
 
 use super::loops::Loops;
-use crate::{Subject, pointers::phi_inputs};
+use crate::Subject;
 
 /// How many ops deep a condition or a step is followed.
 const DEPTH: u32 = 4;

@@ -9,7 +9,7 @@ use super::SPLIT;
 use crate::{build::BuildSpirv, platform::Platform};
 
 /// An aggregate with more members than this is not split.
-const MOST_MEMBERS: u64 = 1024;
+pub(crate) const MOST_MEMBERS: u64 = 1024;
 
 /// A load or a store that is not atomic.
 pub(crate) struct PlainAccess {

@@ -10,7 +10,7 @@ mod memory;
 mod ranges;
 mod shapes;
 
-pub(crate) use memory::PlainAccess;
+pub(crate) use memory::{MOST_MEMBERS, PlainAccess};
 pub(crate) use shapes::check_native;
 use wavefold_rewrite::PatternSet;
 

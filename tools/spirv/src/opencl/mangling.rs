@@ -43,7 +43,7 @@ fn split_name(text: &str) -> Option<(&str, &str)> {
 impl<'a> Builtin<'a> {
     /// The built-in that a call may be of. A function that the module defines is none.
     pub fn called(ctx: &Context, module: &'a ModuleInfo, call: Call) -> Match<Self> {
-        if call.intrinsic(ctx).is_some() {
+        if call.intrinsic(ctx).is_some_and(|name| name.starts_with("llvm.spv.")) {
             return Self::of_intrinsic(ctx, call).ok_or_else(Miss::unrelated);
         }
         let Callee::Direct(callee) = call.callee(ctx) else { return Err(Miss::unrelated()) };
