@@ -58,7 +58,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     rng = random.Random(options.seed)
-    samples = sorted((harness.ROOT / "tools/ll/tests/samples").glob("*.ll"))
+    samples = sorted((harness.ROOT / "tools/formats/ll/tests/samples").glob("*.ll"))
     cases = [damage(rng.choice(samples).read_text(), rng) for _ in range(options.count)]
     tally = harness.Tally()
     for (_, line), found in zip(

@@ -49,7 +49,7 @@ def main() -> None:
     parser.add_argument("--all", action="store_true", help="add the libraries and large files")
     everything: bool = parser.parse_args().all
     files = [
-        *sorted((harness.ROOT / "tools/ll/tests/samples").glob("*.ll")),
+        *sorted((harness.ROOT / "tools/formats/ll/tests/samples").glob("*.ll")),
         *sorted((harness.SHARED / "cases").glob("*.ll")),
         *harness.llvm_tests(),
         *harness.real_kernels(libraries=everything),

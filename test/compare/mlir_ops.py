@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-TABLE = Path(__file__).resolve().parents[2] / "tools/mlir-text/src/intrinsics/ops.txt"
+TABLE = Path(__file__).resolve().parents[2] / "tools/formats/mlir/src/intrinsics/ops.txt"
 HEADER = """\
 # MLIR 22's ops that stand for one intrinsic each. `test/compare/mlir_ops.py --write` makes this
 # file. A line has the op, the number of the intrinsic's arguments (* for any), the number of its

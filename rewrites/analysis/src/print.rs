@@ -6,7 +6,7 @@ use std::fmt::{self, Write};
 
 use pliron::result::Result;
 use wavefold_dialects::{Cfg, prelude::*};
-use wavefold_stage::{FunctionScope, Pass, PassInfo};
+use wavefold_pass::{FunctionScope, Pass, PassInfo};
 
 use self::listing::Listing;
 use crate::{CycleId, Uniformity};

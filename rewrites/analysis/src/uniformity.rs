@@ -9,7 +9,7 @@ mod solver;
 mod sources;
 
 use wavefold_dialects::{Cfg, prelude::*};
-use wavefold_stage::Facts;
+use wavefold_pass::Facts;
 
 pub use self::shortcut::are_plainly_divergent;
 use self::{

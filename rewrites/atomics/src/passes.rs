@@ -2,10 +2,10 @@
 
 use pliron::result::Result;
 use wavefold_dialects::{Opcode, OpcodeSet};
-use wavefold_rewrite::apply_once;
-use wavefold_stage::{
+use wavefold_pass::{
     FloatAtomics, FunctionScope, ModuleScope, OptionInfo, Pass, PassInfo, Settings,
 };
+use wavefold_rewrite::apply_once;
 
 use crate::{
     Options, Subject, accumulation_patterns,
@@ -51,7 +51,7 @@ pub const PASSES: &[PassInfo] = &[
 ];
 
 /// The options in a pipeline, which win over the run's settings.
-struct Overrides(wavefold_stage::Options);
+struct Overrides(wavefold_pass::Options);
 
 impl Overrides {
     fn over(&self, settings: &Settings) -> Options {

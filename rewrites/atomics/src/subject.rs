@@ -1,8 +1,8 @@
 //! The function that patterns are made for, and the user's choices.
 
 use wavefold_dialects::{ModuleInfo, Signature, prelude::*};
+use wavefold_pass::{Facts, FloatAtomics, Settings};
 use wavefold_rewrite::{Match, require};
-use wavefold_stage::{Facts, FloatAtomics, Settings};
 use wavefold_target::RmwKind;
 
 /// The choices that these patterns take.

@@ -5,9 +5,9 @@ use wavefold_atomics::{
 };
 use wavefold_dialects::{prelude::Context, verify_module};
 use wavefold_ll::Source;
+use wavefold_pass::{Backend, Facts, Settings};
 use wavefold_rewrite::{Remarks, apply_once};
 use wavefold_sim::{Floats, Launch};
-use wavefold_stage::{Backend, Facts, Settings};
 
 const INTEGER_KINDS: [&str; 10] =
     ["add", "sub", "and", "or", "xor", "max", "min", "umax", "umin", "xchg"];

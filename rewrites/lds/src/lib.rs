@@ -21,4 +21,4 @@ pub use layout::{Buffer, Layout, LayoutError, layout};
 pub use report::LdsReport;
 
 /// The passes of this crate.
-pub const PASSES: &[wavefold_stage::PassInfo] = &[pack::INFO, lower::INFO];
+pub const PASSES: &[wavefold_pass::PassInfo] = &[pack::INFO, lower::INFO];

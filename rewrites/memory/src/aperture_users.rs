@@ -4,7 +4,7 @@
 use pliron::result::Result;
 use rustc_hash::FxHashSet;
 use wavefold_dialects::{ModuleInfo, SymbolId, SymbolKind, prelude::*};
-use wavefold_stage::{Facts, FunctionScope, ModuleScope};
+use wavefold_pass::{Facts, FunctionScope, ModuleScope};
 
 use crate::apertures::{admit_input, denying_attribute};
 

@@ -4,8 +4,8 @@ use std::any::TypeId;
 
 use pliron::{irbuild::inserter::OpInsertionPoint::AtBlockStart, result::Result};
 use wavefold_dialects::{Convention, DataLayout, Md, ModuleInfo, OpcodeSet, Param, prelude::*};
+use wavefold_pass::{Facts, FunctionScope, Pass, PassInfo};
 use wavefold_rewrite::{AnyOp, Builder, Match, Miss, Pattern, PatternSet, apply_once, require};
-use wavefold_stage::{Facts, FunctionScope, Pass, PassInfo};
 use wavefold_target::AddressSpace;
 
 use crate::legalize::narrow_word;

@@ -8,8 +8,8 @@ use wavefold_dialects::{
     amdgpu::{Cast, Space},
     prelude::*,
 };
+use wavefold_pass::{Facts, FunctionScope, ModuleScope, Pass, PassInfo};
 use wavefold_rewrite::{AnyOp, Builder, Match, Miss, Pattern, PatternSet, apply_once, require};
-use wavefold_stage::{Facts, FunctionScope, ModuleScope, Pass, PassInfo};
 use wavefold_target::{AddressSpace, ApertureSource, CastKind, Target};
 
 use crate::{

@@ -8,8 +8,8 @@ mod word;
 
 use pliron::{input_err, result::Result};
 use wavefold_dialects::{Attachments, ModuleInfo, OpcodeSet, amdgpu::Cast, prelude::*};
+use wavefold_pass::{Facts, FunctionScope, ModuleScope, OptionInfo, Options, Pass, PassInfo};
 use wavefold_rewrite::{Builder, Match, Miss, Pattern, PatternSet, apply_greedily, require};
-use wavefold_stage::{Facts, FunctionScope, ModuleScope, OptionInfo, Options, Pass, PassInfo};
 use wavefold_target::{
     AddressSpace, AtomicAccess, AtomicOperation, AtomicPlan, AtomicStrategy, RmwKind, Target,
 };

@@ -9,8 +9,8 @@ use std::{cell::RefCell, rc::Rc};
 
 use pliron::result::Result;
 use wavefold_dialects::{Convention, ModuleInfo, prelude::*};
+use wavefold_pass::{Facts, FunctionScope, Pass, PassInfo};
 use wavefold_rewrite::{PatternSet, apply_once};
-use wavefold_stage::{Facts, FunctionScope, Pass, PassInfo};
 
 use self::{
     origins::Origins,

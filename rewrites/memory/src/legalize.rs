@@ -9,8 +9,8 @@ use std::{any::TypeId, rc::Rc};
 use pliron::result::Result;
 use wavefold_analysis::Uniformity;
 use wavefold_dialects::{Attachments, Cfg, DataLayout, ModuleInfo, OpcodeSet, prelude::*};
+use wavefold_pass::{Facts, FunctionScope, Pass, PassInfo};
 use wavefold_rewrite::{Builder, PatternSet, Root, apply_greedily, apply_once};
-use wavefold_stage::{Facts, FunctionScope, Pass, PassInfo};
 use wavefold_target::{AddressSpace, Target};
 
 pub(crate) use self::widen::narrow_word;

@@ -16,7 +16,7 @@ pub use casts::cast_patterns;
 pub use expand::{expansion_patterns, masked_word, retry_loop};
 pub use infer::inference_patterns;
 pub use legalize::{legalization_patterns, unpacking_patterns};
-use wavefold_stage::PassInfo;
+use wavefold_pass::PassInfo;
 
 /// The passes of this crate.
 pub const PASSES: &[PassInfo] =

@@ -9,8 +9,8 @@ use wavefold_dialects::{
     gpu::{Barrier, Id},
     prelude::*,
 };
+use wavefold_pass::Facts;
 use wavefold_rewrite::PatternSet;
-use wavefold_stage::Facts;
 use wavefold_target::{AddressSpace, Target};
 
 pub(crate) use self::lower::ToIntrinsic;

@@ -7,8 +7,8 @@ use wavefold_dialects::{
     gpu::{Barrier, Id},
     prelude::*,
 };
+use wavefold_pass::{Facts, FunctionScope, OptionInfo, Options, Pass, PassInfo};
 use wavefold_rewrite::{PatternSet, Remarks, apply_once};
-use wavefold_stage::{Facts, FunctionScope, OptionInfo, Options, Pass, PassInfo};
 use wavefold_target::Target;
 
 use crate::{

@@ -8,9 +8,9 @@ use rustc_hash::FxHashSet;
 use wavefold_analysis::Uniformity;
 use wavefold_dialects::prelude::*;
 use wavefold_dialects::{Cfg, Module, verify_module};
-use wavefold_passes::{Execution, Exit, Log, OptFlags, PassTable, Pipeline};
+use wavefold_pass::{Facts, FloatAtomics, Settings};
+use wavefold_pipeline::{Execution, Exit, Log, OptFlags, PassTable, Pipeline};
 use wavefold_sim::{Argument, Floats, Launch, Outcome};
-use wavefold_stage::{Facts, FloatAtomics, Settings};
 use wavefold_target::Target;
 
 use crate::{Kernel, Profile, Source};

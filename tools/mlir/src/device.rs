@@ -5,7 +5,7 @@ use melior::ir::{
     attribute::ArrayAttribute,
     operation::{OperationLike, OperationMutLike},
 };
-use wavefold_stage::Settings;
+use wavefold_pass::Settings;
 use wavefold_target::{Target, default_data_layout};
 
 use crate::{

@@ -43,9 +43,9 @@ use melior::{
     ir::{Location, Module, operation::OperationLike},
     utility::{register_all_dialects, register_all_llvm_translations},
 };
-pub use wavefold_passes::Pipeline;
+pub use wavefold_pass::{FloatAtomics, Settings};
+pub use wavefold_pipeline::Pipeline;
 pub use wavefold_rewrite::Outcome;
-pub use wavefold_stage::{FloatAtomics, Settings};
 pub use wavefold_target::Target;
 
 /// A context that knows all of MLIR's dialects.

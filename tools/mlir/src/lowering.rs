@@ -5,9 +5,9 @@ use melior::{
     ir::{Location, Module, OperationRef, operation::OperationLike, r#type::TypeId},
     pass::{ExternalPass, Pass, create_external},
 };
-use wavefold_passes::{Exit, Log, Pipeline};
+use wavefold_pass::Settings;
+use wavefold_pipeline::{Exit, Log, Pipeline};
 use wavefold_rewrite::{Outcome, Remarks};
-use wavefold_stage::Settings;
 
 use crate::{
     Error, Remark, device,

@@ -11,7 +11,7 @@ use melior::{
     utility::{parse_pass_pipeline, register_all_passes},
 };
 use wavefold_dialects::gpu::{Combiner, Shuffle};
-use wavefold_stage::Settings;
+use wavefold_pass::Settings;
 
 use crate::{
     Error, device,

@@ -9,8 +9,8 @@ use std::{
 
 use pliron::{context::Context, input_err, input_error_noloc, result::Result as IrResult};
 use wavefold_dialects::{Module, Name, OpExt, Symbol, SymbolKind};
+use wavefold_pass::{FloatAtomics, Settings};
 use wavefold_sim::{Error, FaultKind, Floats};
-use wavefold_stage::{FloatAtomics, Settings};
 use wavefold_target::Target;
 
 use self::trial::{Cause, Failure, Trial};

@@ -14,8 +14,8 @@ mod whole;
 use std::{io::Write, path::Path, process::ExitCode};
 
 use indicatif::ProgressBar;
-use wavefold_passes::PassTable;
-use wavefold_stage::PassInfo;
+use wavefold_pass::PassInfo;
+use wavefold_pipeline::PassTable;
 
 use self::{args::Args, job::Job, output::Output};
 pub(crate) use self::{diagnostic::Diagnostic, input::Input};

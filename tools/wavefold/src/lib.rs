@@ -53,10 +53,10 @@ pub use pliron_llvm;
 pub use run::simulator_main;
 pub use stock::{Foreign, foreign_remains};
 pub use wavefold_dialects::{amdgpu, gpu, interfaces, prelude};
+pub use wavefold_pass::{FloatAtomics, Settings};
 pub use wavefold_rewrite as rewrite;
 #[cfg(feature = "sim")]
 pub use wavefold_sim as sim;
-pub use wavefold_stage::{FloatAtomics, Settings};
 pub use wavefold_target as target;
 pub use wavefold_target::Target;
 pub use wavefold_wave::Wave;
@@ -76,10 +76,10 @@ pub mod ir {
 /// Passes of your own, and pipelines.
 pub mod pass {
     pub use wavefold_analysis::Uniformity;
-    pub use wavefold_passes::{Exit, Log, Logged, PassTable, Pipeline, PipelineError};
-    pub use wavefold_stage::{
+    pub use wavefold_pass::{
         Backend, Denormals, Facts, FunctionScope, ModuleScope, OptionInfo, Options, Pass, PassInfo,
     };
+    pub use wavefold_pipeline::{Exit, Log, Logged, PassTable, Pipeline, PipelineError};
 }
 
 /// The pattern sets of our passes, to mix with your own.
@@ -91,7 +91,7 @@ pub mod patterns {
         cast_patterns, expansion_patterns, inference_patterns, kernel_argument_patterns,
         legalization_patterns, unpacking_patterns,
     };
-    pub use wavefold_passes::{convert_patterns, raise_patterns};
+    pub use wavefold_pipeline::{convert_patterns, raise_patterns};
     pub use wavefold_wave::{Strategy, wave_patterns};
 }
 

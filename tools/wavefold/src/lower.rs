@@ -11,9 +11,9 @@ use pliron::{
 };
 use wavefold_dialects::{Module, Name, OpExt, SymbolKind};
 use wavefold_lds::LdsReport;
-use wavefold_passes::{Log, Pipeline};
+use wavefold_pass::Settings;
+use wavefold_pipeline::{Log, Pipeline};
 use wavefold_rewrite::Remark;
-use wavefold_stage::Settings;
 
 /// Packs LDS, combines atomics and lowers wave operations in a module of pliron-llvm ops.
 ///

@@ -1,7 +1,7 @@
 //! A quick proof of divergence, which often saves the whole analysis.
 
 use wavefold_dialects::{interfaces::Lanes, phi_inputs, prelude::*};
-use wavefold_stage::Facts;
+use wavefold_pass::Facts;
 
 use super::sources::Sources;
 

@@ -6,7 +6,7 @@ use wavefold_dialects::{
     interfaces::{Lanes, lanes_of},
     prelude::*,
 };
-use wavefold_stage::Facts;
+use wavefold_pass::Facts;
 use wavefold_target::AddressSpace;
 
 use super::intrinsics;

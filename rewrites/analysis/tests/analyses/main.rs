@@ -8,7 +8,7 @@ mod scale;
 use wavefold_analysis::Uniformity;
 use wavefold_dialects::{Cfg, Module, prelude::*};
 use wavefold_ll::Source;
-use wavefold_stage::{Facts, Settings};
+use wavefold_pass::{Facts, Settings};
 
 /// The first function of a module, with its analyses.
 struct Analysed {

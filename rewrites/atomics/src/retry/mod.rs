@@ -20,8 +20,8 @@ use std::{cell::OnceCell, rc::Rc};
 use rustc_hash::FxHashMap;
 use wavefold_analysis::Cycles;
 use wavefold_dialects::{Cfg, prelude::*};
+use wavefold_pass::Denormals;
 use wavefold_rewrite::{Builder, Match, Miss, Pattern, PatternSet, require};
-use wavefold_stage::Denormals;
 use wavefold_target::{
     AddressSpace, AtomicAccess, AtomicOperation, AtomicStrategy, AtomicType, MemoryHints, RmwKind,
     Scope,

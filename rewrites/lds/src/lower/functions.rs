@@ -2,8 +2,8 @@
 
 use pliron::irbuild::{inserter::OpInsertionPoint, listener::DummyListener, rewriter::IRRewriter};
 use wavefold_dialects::{Bundle, Md, prelude::*};
+use wavefold_pass::FunctionScope;
 use wavefold_rewrite::Builder;
-use wavefold_stage::FunctionScope;
 
 use super::symbols::{KernelSymbols, Symbols};
 use crate::symbols::{KERNEL_ID, LDS, LDS_SIZE};

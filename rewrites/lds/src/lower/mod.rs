@@ -7,8 +7,8 @@ mod table;
 
 use pliron::result::Result;
 use wavefold_dialects::{Module, lds, prelude::*};
+use wavefold_pass::{FunctionScope, ModuleScope, OptionInfo, Pass, PassInfo};
 use wavefold_rewrite::{Legality, Mode, PatternSet, convert};
-use wavefold_stage::{FunctionScope, ModuleScope, OptionInfo, Pass, PassInfo};
 
 use crate::constants::ReplaceInConstant;
 use crate::symbols::LDS;

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 use wavefold_dialects::{ModuleInfo, SymbolId, prelude::*};
+use wavefold_pass::ModuleScope;
 use wavefold_rewrite::{Miss, Outcome};
-use wavefold_stage::ModuleScope;
 
 use super::NAME;
 use super::placement::{Placement, Site};

@@ -9,8 +9,8 @@ mod symbols;
 
 use pliron::result::Result;
 use wavefold_dialects::{SymbolKind, prelude::*};
+use wavefold_pass::{FunctionScope, ModuleScope, OptionInfo, Options, Pass, PassInfo};
 use wavefold_rewrite::{PatternSet, apply_once};
-use wavefold_stage::{FunctionScope, ModuleScope, OptionInfo, Options, Pass, PassInfo};
 
 use crate::constants::ReplaceInConstant;
 use crate::options::{Budget, PackOptions, Strategy};

@@ -8,8 +8,8 @@ use pliron::{
     result::{Error, Result},
 };
 use wavefold_dialects::{Global, ModuleInfo, SymbolId, SymbolKind, prelude::*};
+use wavefold_pass::ModuleScope;
 use wavefold_rewrite::nested_ops;
-use wavefold_stage::ModuleScope;
 
 use super::NAME;
 use super::explain::Paths;

@@ -2,7 +2,7 @@
 
 use pliron::result::Result;
 use wavefold_dialects::{ModuleInfo, SymbolId, SymbolKind, SymbolText, lds, prelude::*};
-use wavefold_stage::ModuleScope;
+use wavefold_pass::ModuleScope;
 
 use super::placement::{Placement, Site};
 use crate::plan::{Address, Kind};

@@ -2,7 +2,7 @@
 
 use pliron::{location::Location, result::Result};
 use wavefold_dialects::{Convention, SymbolId, SymbolKind, prelude::*};
-use wavefold_stage::{Facts, ModuleScope};
+use wavefold_pass::{Facts, ModuleScope};
 use wavefold_target::Target;
 
 use super::{Status, Survey, Viewpoint};

@@ -8,7 +8,7 @@ mod variables;
 use pliron::result::Result;
 use rustc_hash::FxHashMap;
 use wavefold_dialects::{Convention, ModuleInfo, SymbolId, SymbolKind};
-use wavefold_stage::ModuleScope;
+use wavefold_pass::ModuleScope;
 
 use crate::options::{PackOptions, Strategy};
 use crate::plan::{Problem, Variable};

@@ -9,8 +9,8 @@ use pliron::{
     printable::Printable,
 };
 use wavefold_dialects::{Module, prelude::*, verify_module};
+use wavefold_pass::{Facts, Findings, FunctionScope, ModuleScope, Options, Settings};
 use wavefold_rewrite::Remarks;
-use wavefold_stage::{Facts, Findings, FunctionScope, ModuleScope, Options, Settings};
 
 const SOURCE: &str = "
 builtin.module @module {

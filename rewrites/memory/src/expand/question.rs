@@ -1,7 +1,7 @@
 //! An atomic op, in the terms in which the target is asked about it.
 
 use wavefold_dialects::{Attachments, Md, ModuleInfo, prelude::*};
-use wavefold_stage::{Denormals, Facts};
+use wavefold_pass::{Denormals, Facts};
 use wavefold_target::{
     AddressSpace, AtomicAccess, AtomicOperation, AtomicType, MemoryHints, Scope, Target,
 };

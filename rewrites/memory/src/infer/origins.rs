@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use wavefold_dialects::{Convention, ModuleInfo, amdgpu, edges, prelude::*};
-use wavefold_stage::Facts;
+use wavefold_pass::Facts;
 use wavefold_target::AddressSpace;
 
 use crate::pointers::{NullTest, SEARCH_LIMIT, space};

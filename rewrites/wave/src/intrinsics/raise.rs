@@ -8,8 +8,8 @@ use wavefold_dialects::{
     amdgpu::{BufferAtomic, DppMove, Permlane},
     prelude::*,
 };
+use wavefold_pass::Facts;
 use wavefold_rewrite::{Builder, Match, Miss, Pattern};
-use wavefold_stage::Facts;
 use wavefold_target::{AddressSpace, Dpp};
 
 use super::{FORMS, Form, PREFIX, Slot, Variant, needs_no_lowering, supersede};

@@ -4,9 +4,9 @@ use fastrand::Rng;
 use pliron::irbuild::{listener::DummyListener, rewriter::IRRewriter};
 use wavefold_dialects::{Module, prelude::*, verify_module};
 use wavefold_ll::Source;
+use wavefold_pass::{Facts, Settings};
 use wavefold_rewrite::{Builder, Remarks, apply_once};
 use wavefold_sim::{Launch, Number};
-use wavefold_stage::{Facts, Settings};
 use wavefold_target::Target;
 use wavefold_wave::{Strategy, lower_wave, to_intrinsics};
 

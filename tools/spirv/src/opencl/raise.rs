@@ -2,8 +2,8 @@
 
 use pliron::result::Result;
 use wavefold_dialects::{ModuleInfo, OpcodeSet, prelude::*};
+use wavefold_pass::{FunctionScope, Pass, PassInfo};
 use wavefold_rewrite::{Builder, Match, Miss, Pattern, PatternSet, apply_once, require};
-use wavefold_stage::{FunctionScope, Pass, PassInfo};
 
 use super::{
     atomics::RaiseAtomic,

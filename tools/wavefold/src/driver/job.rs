@@ -4,8 +4,8 @@ use std::{collections::HashSet, path::PathBuf, time::Instant};
 
 use pliron::context::Context;
 use wavefold_dialects::Module;
-use wavefold_passes::{Execution, Exit, Log, OptFlags, PassTable, Pipeline};
-use wavefold_stage::{Backend, FloatAtomics, Settings};
+use wavefold_pass::{Backend, FloatAtomics, Settings};
+use wavefold_pipeline::{Execution, Exit, Log, OptFlags, PassTable, Pipeline};
 use wavefold_target::{Target, TargetError};
 
 use super::{
@@ -212,7 +212,7 @@ impl<'a> Job<'a> {
             .collect::<Vec<_>>()
         {
             let facts = module.inspect(ctx, id, false, |ctx, info, function| {
-                wavefold_stage::Facts::of(ctx, function, info, &self.settings)
+                wavefold_pass::Facts::of(ctx, function, info, &self.settings)
             })??;
             if !facts.target.is_generic() {
                 target = facts.target;

@@ -7,7 +7,7 @@ use wavefold_lds::{
     LdsReport,
     report::{self, RemarkRow},
 };
-use wavefold_passes::{Log, Logged};
+use wavefold_pipeline::{Log, Logged};
 use wavefold_rewrite::Outcome;
 
 use super::{

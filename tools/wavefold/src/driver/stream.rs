@@ -18,7 +18,7 @@ use std::{
 use pliron::{context::Context, operation::Operation, result::Result as IrResult};
 use wavefold_dialects::{Function, Module, ModuleInfo, OpPtr, SymbolId};
 use wavefold_ll::{Reader, Source, Writer};
-use wavefold_passes::{Execution, Log};
+use wavefold_pipeline::{Execution, Log};
 
 use super::{Diagnostic, args::Args, job::Sink, messages};
 

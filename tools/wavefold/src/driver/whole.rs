@@ -3,7 +3,7 @@
 use pliron::{context::Context, result::Result as IrResult};
 use wavefold_dialects::{Module, verify_module};
 use wavefold_ll::pliron_text;
-use wavefold_passes::{Execution, Log};
+use wavefold_pipeline::{Execution, Log};
 use wavefold_rewrite::Remarks;
 
 use super::{

@@ -4,7 +4,7 @@
 //! line said goes into the output, as it does with `opt`.
 
 use pliron::result::Result;
-use wavefold_stage::{FunctionScope, ModuleScope, Pass, PassInfo};
+use wavefold_pass::{FunctionScope, ModuleScope, Pass, PassInfo};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
     "stamp-target",

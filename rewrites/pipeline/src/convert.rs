@@ -2,8 +2,8 @@
 
 use pliron::result::Result;
 use wavefold_dialects::{AtomicForm, OpcodeSet, amdgpu, prelude::*};
+use wavefold_pass::{Facts, FunctionScope, OptionInfo, Pass, PassInfo};
 use wavefold_rewrite::{Builder, Legality, Match, Mode, Pattern, PatternSet, convert, require};
-use wavefold_stage::{Facts, FunctionScope, OptionInfo, Pass, PassInfo};
 
 use crate::raise::{NONNULL_CAST, change_form, replace_cast};
 

@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use pliron::{context::Context, identifier::Identifier, result::Result};
 use wavefold_dialects::{Function, Module, ModuleInfo, OpcodeSet};
+use wavefold_pass::{Facts, Findings, FunctionScope, ModuleScope, Pass, Settings};
 use wavefold_rewrite::{Remark, Remarks, remember_op_types};
-use wavefold_stage::{Facts, Findings, FunctionScope, ModuleScope, Pass, Settings};
 
 use crate::Pipeline;
 

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use wavefold_stage::PassInfo;
+use wavefold_pass::PassInfo;
 
 use crate::{convert, raise, stamp};
 

@@ -8,8 +8,8 @@ use wavefold_dialects::{
     interfaces::{self, AtomicInterface, LdsInterface},
     prelude::*,
 };
+use wavefold_pass::{Facts, FunctionScope, Pass, PassInfo};
 use wavefold_rewrite::{AnyOp, Builder, Match, Miss, Pattern, PatternSet, apply_greedily, require};
-use wavefold_stage::{Facts, FunctionScope, Pass, PassInfo};
 use wavefold_target::{AddressSpace, MemoryHints};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(

@@ -4,8 +4,8 @@ use std::fmt;
 
 use pliron::{context::Context, result::Result};
 use wavefold_dialects::Module;
+use wavefold_pass::{Options, PassInfo, Settings};
 use wavefold_rewrite::{PassSpec, parse_pipeline};
-use wavefold_stage::{Options, PassInfo, Settings};
 
 use crate::{Execution, Log, PassTable};
 
