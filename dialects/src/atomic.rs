@@ -4,6 +4,7 @@ mod access;
 
 use std::any::TypeId;
 
+use crate::{Root, op_type};
 pub use access::{Access, Ordering};
 use pliron::{
     context::Context,
@@ -13,7 +14,6 @@ use pliron::{
     value::Value,
 };
 use pliron_llvm::ops as llvm;
-use wavefold_rewrite::{Root, op_type};
 use wavefold_target::MemoryHints;
 
 use self::access::hint_kinds;

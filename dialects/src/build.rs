@@ -1,4 +1,4 @@
-//! Helpers on the engine's [`Builder`](wavefold_rewrite::Builder) that append ops and return values.
+//! Helpers on the [`Builder`](crate::Builder) that append ops and return values.
 //!
 //! Name each intermediate value: Rust rejects nested calls that both borrow the builder.
 
@@ -15,10 +15,10 @@ pub use wave::BuildWave;
 /// Gives the helper traits their builder. Only `Builder` implements it.
 pub trait AsBuilder<'a> {
     /// The builder itself.
-    fn builder(&mut self) -> &mut wavefold_rewrite::Builder<'a>;
+    fn builder(&mut self) -> &mut crate::Builder<'a>;
 }
 
-impl<'a> AsBuilder<'a> for wavefold_rewrite::Builder<'a> {
+impl<'a> AsBuilder<'a> for crate::Builder<'a> {
     fn builder(&mut self) -> &mut Self {
         self
     }

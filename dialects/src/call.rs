@@ -2,6 +2,7 @@
 
 use std::{any::TypeId, cell::Ref, ops::Range};
 
+use crate::Root;
 use pliron::{
     builtin::{
         attributes::{BoolAttr, IdentifierAttr, StringAttr, TypeAttr},
@@ -31,7 +32,6 @@ use pliron_llvm::{
     },
     types::FuncType,
 };
-use wavefold_rewrite::Root;
 
 use crate::{
     Attributes, OpExt, OpPtr, Opcode, Signature, Text, attributes::ATTR_KEY_SIGNATURE,

@@ -157,19 +157,19 @@ impl Function {
 
     /// Every op in the body.
     pub fn ops(self, ctx: &Context) -> Vec<OpPtr> {
-        wavefold_rewrite::nested_ops(ctx, self.0)
+        crate::nested_ops(ctx, self.0)
     }
 
     /// Those of [`Function::ops`] that have one of these opcodes. It is faster than a filter.
     pub fn ops_among(self, ctx: &Context, opcodes: OpcodeSet) -> Vec<OpPtr> {
         let is_wanted = &mut |op_type| opcodes.contains(Opcode::of_type(op_type));
-        wavefold_rewrite::nested_ops_by_type(ctx, self.0, is_wanted)
+        crate::nested_ops_by_type(ctx, self.0, is_wanted)
     }
 
     /// The opcodes that occur in it.
     pub fn opcodes(self, ctx: &Context) -> OpcodeSet {
         let mut opcodes = OpcodeSet::default();
-        wavefold_rewrite::nested_ops_by_type(ctx, self.0, &mut |op_type| {
+        crate::nested_ops_by_type(ctx, self.0, &mut |op_type| {
             opcodes.insert(Opcode::of_type(op_type));
             false
         });

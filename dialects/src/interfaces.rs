@@ -3,6 +3,7 @@
 //! An op that implements none of them gives divergent results, may touch any memory, and neither
 //! names an LDS variable nor calls a function.
 
+use crate::Builder;
 use pliron::{
     context::Context,
     derive::op_interface,
@@ -12,7 +13,6 @@ use pliron::{
     result::Result,
     value::Value,
 };
-use wavefold_rewrite::Builder;
 
 use crate::{Access, OpPtr};
 

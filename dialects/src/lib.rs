@@ -15,6 +15,7 @@ pub mod amdgpu;
 mod atomic;
 mod attributes;
 pub mod build;
+mod builder;
 mod call;
 mod cfg;
 mod constant;
@@ -34,12 +35,15 @@ mod metadata;
 mod module;
 mod op_ext;
 mod opcode;
+mod root;
 pub mod text;
 mod types;
 mod verify;
+mod walk;
 
 pub use atomic::{Access, Atomic, AtomicForm, Ordering};
 pub use attributes::{Attribute, Attributes, Param, Signature};
+pub use builder::{ATTR_KEY_DEBUG_LOCATION, Builder};
 pub use call::{Bundle, Call, Callee};
 pub use cfg::Cfg;
 pub use constant::Constant;
@@ -57,9 +61,11 @@ pub use module::{
 };
 pub use op_ext::{OpExt, ValueExt, has_metadata};
 pub use opcode::{Opcode, OpcodeSet};
+pub use root::{Root, op_type};
 pub use text::Text;
 pub use types::{FloatKind, TypeExt, TypeKind, ty};
 pub use verify::{verify_module, verify_op, verify_symbol};
+pub use walk::{nested_ops, nested_ops_by_type, remember_op_types};
 
 /// An op in its context.
 pub type OpPtr = pliron::context::Ptr<pliron::operation::Operation>;

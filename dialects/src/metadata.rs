@@ -295,10 +295,13 @@ impl Metadata {
         })
     }
 
-    /// The place in the user's own source that a remark is about, if there is debug information.
+    /// The place in the user's own source that an op's debug location names.
     /// For code that was inlined from another file, such as `atomicAdd`, that is the call.
-    pub fn remark_position(&self, remark: &wavefold_rewrite::Remark) -> Option<(Text, u32, u32)> {
-        let DebugLocationAttr(node) = remark.debug_location.as_ref()?.downcast_ref()?;
+    pub fn user_position(
+        &self,
+        debug_location: &pliron::attribute::AttrObj,
+    ) -> Option<(Text, u32, u32)> {
+        let DebugLocationAttr(node) = debug_location.downcast_ref()?;
         const MOST_FRAMES: usize = 64;
         let caller = |node: &u32| match self.resolve(&Md::Ref(*node)).field("inlinedAt")? {
             Md::Ref(call) => Some(call),

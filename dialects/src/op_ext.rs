@@ -2,6 +2,7 @@
 
 use std::any::Any;
 
+use crate::ATTR_KEY_DEBUG_LOCATION;
 use pliron::{
     attribute::Attribute,
     builtin::attributes::{IdentifierAttr, TypeAttr},
@@ -33,7 +34,6 @@ use pliron_llvm::{
     },
     types::VoidType,
 };
-use wavefold_rewrite::ATTR_KEY_DEBUG_LOCATION;
 
 use crate::{
     Attachments, BlockExt, BlockPtr, Constant, Flags, Md, OpPtr, Opcode, Text, TypeExt, TypeKind,

@@ -170,7 +170,7 @@ impl Opcode {
     /// The opcode of an op.
     #[inline]
     pub fn of(ctx: &Context, op: OpPtr) -> Self {
-        Self::of_type(wavefold_rewrite::op_type(ctx, op))
+        Self::of_type(crate::op_type(ctx, op))
     }
 
     /// The opcode of the ops of a type.

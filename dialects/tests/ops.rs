@@ -12,8 +12,8 @@ use pliron::{
     parsable::{State, state_stream_from_iterator},
     printable::Printable,
 };
+use wavefold_dialects::{Builder, nested_ops};
 use wavefold_dialects::{amdgpu, gpu, prelude::*};
-use wavefold_rewrite::{Builder, nested_ops};
 use wavefold_target::{AddressSpace, Dpp, RmwKind};
 
 fn build(ctx: &mut Context, fill: impl FnOnce(&mut Builder, Value, Value)) -> OpPtr {

@@ -1,5 +1,6 @@
 //! Branches and loops, with the block surgery hidden.
 
+use crate::Builder;
 use pliron::{
     basic_block::BasicBlock,
     context::Context,
@@ -12,7 +13,6 @@ use pliron::{
     value::Value,
 };
 use pliron_llvm::ops::{BrOp, CondBrOp};
-use wavefold_rewrite::Builder;
 
 use super::BuildValues;
 use crate::{BlockExt, BlockPtr, OpExt, OpPtr, Opcode};

@@ -1,12 +1,12 @@
 //! Addresses, accesses and atomics.
 
+use crate::Builder;
 use pliron::{
     identifier::Identifier,
     r#type::{TypeHandle, Typed},
     value::Value,
 };
 use pliron_llvm::{attributes::ICmpPredicateAttr as ICmp, ops::GepIndex};
-use wavefold_rewrite::Builder;
 use wavefold_target::RmwKind;
 
 use super::BuildValues;

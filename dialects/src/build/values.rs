@@ -1,5 +1,6 @@
 //! Constants, arithmetic, casts and calls.
 
+use crate::Builder;
 use pliron::{
     op::Op,
     r#type::{TypeHandle, Typed},
@@ -9,7 +10,6 @@ use pliron_llvm::{
     attributes::{FCmpPredicateAttr, ICmpPredicateAttr},
     ops as llvm,
 };
-use wavefold_rewrite::Builder;
 
 use super::AsBuilder;
 use crate::{

@@ -1,7 +1,7 @@
 //! Operations across the lanes of a wave.
 
+use crate::Builder;
 use pliron::{attribute::Attribute, r#type::TypeHandle, value::Value};
-use wavefold_rewrite::Builder;
 
 use super::BuildValues;
 use crate::{

@@ -39,7 +39,7 @@ impl References {
         {
             constant.for_each_symbol(&mut take);
         }
-        for op in wavefold_rewrite::nested_ops(ctx, symbol) {
+        for op in crate::nested_ops(ctx, symbol) {
             match op.opcode(ctx) {
                 opcode @ (Opcode::Constant | Opcode::AddressOf) => {
                     Constant::of_op(ctx, op, opcode)

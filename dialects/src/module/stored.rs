@@ -275,7 +275,7 @@ impl Module {
                 (text.starts_with("distinct"), export.operands(&Md::parse(text)));
             export.table.set(number, MdNodeAttr::Tuple { distinct, operands });
         }
-        for op in wavefold_rewrite::nested_ops(ctx, self.operation()) {
+        for op in crate::nested_ops(ctx, self.operation()) {
             drop_niceties(ctx, op);
             if let Some(attachments) = op.attr::<Attachments>(ctx, &ATTR_KEY_METADATA) {
                 let mut stock = MdAttachmentsAttr::new();

@@ -11,19 +11,19 @@
 //!
 //! Each driver writes what fired, and why the rest did not, into [`Remarks`].
 
-mod builder;
 mod conversion;
 mod driver;
 mod pattern;
 mod pipeline;
 mod remark;
-mod walk;
 mod worklist;
 
-pub use builder::{ATTR_KEY_DEBUG_LOCATION, Builder};
 pub use conversion::{ConversionError, Legality, Mode, convert};
 pub use driver::{Fixpoint, apply_greedily, apply_once};
-pub use pattern::{AnyOp, Match, Miss, Pattern, PatternSet, Root, op_type};
+pub use pattern::{AnyOp, Match, Miss, Pattern, PatternSet};
 pub use pipeline::{PassSpec, PipelineError, parse_pipeline};
 pub use remark::{Outcome, Remark, Remarks};
-pub use walk::{nested_ops, nested_ops_by_type, remember_op_types};
+pub use wavefold_dialects::{
+    ATTR_KEY_DEBUG_LOCATION, Builder, Root, nested_ops, nested_ops_by_type, op_type,
+    remember_op_types,
+};

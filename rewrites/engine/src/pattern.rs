@@ -1,20 +1,13 @@
 //! What a pattern is, and sets of them.
 
-use std::{
-    any::{Any, TypeId},
-    borrow::Cow,
-    cmp::Reverse,
-    fmt,
-};
+use std::{any::TypeId, borrow::Cow, cmp::Reverse, fmt};
 
 use pliron::{
     context::{Context, Ptr},
-    op::Op,
     operation::Operation,
 };
 use rustc_hash::FxHashMap;
-
-use crate::{Builder, nested_ops_by_type};
+use wavefold_dialects::{Builder, Root, nested_ops_by_type, op_type};
 
 /// Why a pattern left an op alone.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -84,31 +77,6 @@ macro_rules! require {
             false => return Err($crate::Miss::new($reason)$(.with_help($help))?),
         }
     };
-}
-
-/// The Rust type of an op, which pattern sets index by.
-#[inline]
-pub fn op_type(ctx: &Context, op: Ptr<Operation>) -> TypeId {
-    Any::type_id(Operation::get_op_dyn(op, ctx).op_ref())
-}
-
-/// What a pattern is anchored on: one op type, or a view of several.
-pub trait Root: Copy + 'static {
-    /// The view of `op`, if it is of this kind.
-    fn of(ctx: &Context, op: Ptr<Operation>) -> Option<Self>;
-
-    /// The op types that can match. Empty means any.
-    fn op_types() -> Vec<TypeId>;
-}
-
-impl<T: Op + Copy> Root for T {
-    fn of(ctx: &Context, op: Ptr<Operation>) -> Option<Self> {
-        Operation::get_op(op, ctx)
-    }
-
-    fn op_types() -> Vec<TypeId> {
-        vec![TypeId::of::<T>()]
-    }
 }
 
 /// The root of a pattern that looks at every op, or at those that [`Pattern::op_types`] lists.

@@ -67,9 +67,10 @@ fn row(
         let (line, column) = position_of(&remark.location).unwrap_or_default();
         (input.name.as_str().into(), line, column)
     };
-    let (file, line, column) = module
-        .metadata
-        .remark_position(remark)
+    let (file, line, column) = remark
+        .debug_location
+        .as_ref()
+        .and_then(|location| module.metadata.user_position(location))
         .filter(|place| place.1 > 0)
         .unwrap_or_else(in_input);
     Some(RemarkRow {

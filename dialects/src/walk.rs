@@ -13,7 +13,7 @@ use pliron::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::op_type;
+use crate::root::op_type;
 
 #[inline]
 fn walk(ctx: &Context, root: Ptr<Operation>, mut visit: impl FnMut(Ptr<Operation>)) {
