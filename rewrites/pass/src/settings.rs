@@ -28,7 +28,7 @@ pub enum Backend {
 }
 
 /// Choices, and the facts that a module may not state. What a function states wins.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Settings {
     /// The chip. Without one, only what every chip can do is used.
@@ -41,13 +41,19 @@ pub struct Settings {
     pub kernels: BTreeSet<String>,
     /// The exact size of every kernel's workgroup.
     pub group_size: Option<[u32; 3]>,
+    /// Whether each pointer parameter of a kernel is `noalias`: memory that the kernel writes
+    /// through one, it reaches in no other way.
+    pub noalias_parameters: bool,
     /// Promises that hold for the memory of every atomic.
     pub hints: MemoryHints,
     /// Whether float atomics may be reassociated.
     pub float_atomics: FloatAtomics,
     /// Whether lanes that share an address issue one atomic, where addresses differ by lane.
     pub group_by_address: bool,
-    /// Whether a combined atomic is disguised, so that LLVM's optimizer does not combine it again.
+    /// Whether global atomics may gather in LDS, which the workgroup then flushes once.
+    pub per_workgroup: bool,
+    /// Whether a combined atomic is disguised, so that LLVM does not combine it again. On by
+    /// default; switch it off only together with LLVM's atomic optimizer.
     pub hide_from_llc: bool,
     /// Where the lowered code goes.
     pub backend: Backend,
@@ -55,6 +61,27 @@ pub struct Settings {
     pub lacks_wave_ops: bool,
     /// Whether passes gather what only a report needs.
     pub report: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            target: None,
+            features: String::new(),
+            wave_size: None,
+            kernels: BTreeSet::new(),
+            group_size: None,
+            noalias_parameters: false,
+            hints: MemoryHints::default(),
+            float_atomics: FloatAtomics::default(),
+            group_by_address: false,
+            per_workgroup: false,
+            hide_from_llc: true,
+            backend: Backend::default(),
+            lacks_wave_ops: false,
+            report: false,
+        }
+    }
 }
 
 impl Settings {
@@ -76,6 +103,12 @@ impl Settings {
         Self { group_size: Some(size), ..self }
     }
 
+    /// Sets [`Settings::noalias_parameters`].
+    #[must_use]
+    pub fn noalias_parameters(self, noalias_parameters: bool) -> Self {
+        Self { noalias_parameters, ..self }
+    }
+
     /// Sets [`Settings::hints`].
     #[must_use]
     pub fn hints(self, hints: MemoryHints) -> Self {
@@ -92,6 +125,12 @@ impl Settings {
     #[must_use]
     pub fn group_by_address(self, group_by_address: bool) -> Self {
         Self { group_by_address, ..self }
+    }
+
+    /// Sets [`Settings::per_workgroup`].
+    #[must_use]
+    pub fn per_workgroup(self, per_workgroup: bool) -> Self {
+        Self { per_workgroup, ..self }
     }
 
     /// Sets [`Settings::hide_from_llc`].

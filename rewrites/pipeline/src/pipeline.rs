@@ -51,11 +51,13 @@ pub struct OptFlags {
     pub lds_strategy: String,
     /// `--amdgpu-super-align-lds-globals`.
     pub super_align: bool,
+    /// Whether `--hide-from-llc` was asked for, since `opt` itself hides nothing.
+    pub hide_from_llc: bool,
 }
 
 impl Default for OptFlags {
     fn default() -> Self {
-        Self { lds_strategy: "hybrid".into(), super_align: true }
+        Self { lds_strategy: "hybrid".into(), super_align: true, hide_from_llc: false }
     }
 }
 
@@ -76,7 +78,11 @@ impl OptFlags {
             "amdgpu-atomic-optimizer" => {
                 let mut lower = PassSpec::new("lower-wave").with("strategy", "iterative");
                 lower.options.extend(spec.options);
-                return vec![PassSpec::new("aggregate-atomics"), lower];
+                let hide = self.hide_from_llc.to_string();
+                return vec![
+                    PassSpec::new("aggregate-atomics").with("hide-from-llc", &hide),
+                    lower,
+                ];
             }
             // The reader has verified, and no pass here needs an analysis announced.
             "verify" | "require" => return Vec::new(),

@@ -6,7 +6,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use clap::{ArgAction, CommandFactory, FromArgMatches, Parser, ValueEnum};
+use clap::{
+    ArgAction, CommandFactory, FromArgMatches, Parser, ValueEnum, builder::BoolishValueParser,
+};
 
 /// Packs LDS and combines atomics in LLVM IR for AMD GPUs.
 ///
@@ -66,15 +68,19 @@ pub(crate) struct Args {
     /// Lanes that share an address issue one atomic, where addresses differ by lane
     #[arg(long, help_heading = "Rewrites")]
     pub group_by_address: bool,
-    /// Keep LLVM's atomic optimizer from combining a combined atomic again
+    /// Gather a kernel's global atomics in LDS, and flush them once for each workgroup
     #[arg(long, help_heading = "Rewrites")]
-    pub hide_from_llc: bool,
+    pub per_workgroup: bool,
+    /// Keep llc from combining a combined atomic again [default: true, unless we call llc]
+    #[arg(long, default_missing_value = "true", num_args = 0..=1, require_equals = true,
+          value_parser = BoolishValueParser::new(), value_name = "BOOL", help_heading = "Rewrites")]
+    pub hide_from_llc: Option<bool>,
     /// The strategy of opt's pass amdgpu-lower-module-lds
     #[arg(long, default_value = "hybrid", value_parser = ["module", "kernel", "table", "hybrid"], value_name = "NAME", help_heading = "Rewrites")]
     pub amdgpu_lower_module_lds_strategy: String,
     /// Whether that pass raises the alignment of variables
     #[arg(long, default_value = "true", default_missing_value = "true", num_args = 0..=1, require_equals = true,
-          action = ArgAction::Set, value_parser = clap::builder::BoolishValueParser::new(), value_name = "BOOL", help_heading = "Rewrites")]
+          action = ArgAction::Set, value_parser = BoolishValueParser::new(), value_name = "BOOL", help_heading = "Rewrites")]
     pub amdgpu_super_align_lds_globals: bool,
 
     /// Explain each kernel's LDS and each atomic

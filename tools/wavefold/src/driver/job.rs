@@ -44,7 +44,8 @@ fn settings_of(args: &Args) -> Result<(Settings, Target), TargetError> {
     settings.features = args.mattr.join(",");
     settings.wave_size = args.wave_size;
     settings.group_by_address = args.group_by_address;
-    settings.hide_from_llc = args.hide_from_llc;
+    settings.per_workgroup = args.per_workgroup;
+    settings.hide_from_llc = args.hide_from_llc.unwrap_or(!args.emit.needs_llc());
     settings.report = args.report.is_some();
     if args.float_atomics == args::FloatAtomics::Exact {
         settings.float_atomics = FloatAtomics::Exact;
@@ -98,6 +99,7 @@ impl<'a> Job<'a> {
         let mut flags = OptFlags::default();
         flags.lds_strategy = args.amdgpu_lower_module_lds_strategy.clone();
         flags.super_align = args.amdgpu_super_align_lds_globals;
+        flags.hide_from_llc = args.hide_from_llc == Some(true);
         let pipeline =
             Pipeline::parse_with(&args.passes, table, &flags).map_err(|error| error.to_string())?;
         let (settings, target) = settings_of(args).map_err(|error| error.to_string())?;
