@@ -9,8 +9,11 @@ use wavefold_target::{MemoryHints, Target};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FloatAtomics {
-    /// They may, as in LLVM.
+    /// Sums of floats and doubles are regrouped only where several lanes update one address, so
+    /// that their order was open anyway.
     #[default]
+    Contended,
+    /// They always may: in a lane's own cell, and in halves and bfloats too.
     Reassociate,
     /// The result equals some serial order, bit for bit.
     Exact,

@@ -28,6 +28,8 @@ enum Format {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum FloatOrder {
+    /// Only floats and doubles, where several lanes update one address.
+    Contended,
     /// Floats may add up in any order.
     Reassociate,
     /// The result equals some serial order, bit for bit.
@@ -60,11 +62,18 @@ struct Arguments {
     #[arg(long, value_name = "32|64", value_parser = wave_size)]
     wave_size: Option<u32>,
     /// Whether float atomics may be reassociated.
-    #[arg(long, value_enum, default_value = "reassociate")]
+    #[arg(long, value_enum, default_value = "contended")]
     float_atomics: FloatOrder,
     /// Issue one atomic for each distinct address, where addresses differ by lane.
     #[arg(long)]
     group_by_address: bool,
+    /// Gather a kernel's global atomics in LDS, and flush them once for each workgroup.
+    #[arg(long)]
+    per_workgroup: bool,
+    /// Keep LLVM from combining a combined atomic again.
+    #[arg(long, value_name = "BOOL", default_value = "true", default_missing_value = "true",
+          num_args = 0..=1, require_equals = true, action = clap::ArgAction::Set)]
+    hide_from_llc: bool,
     /// Pass each `memref` of a `gpu.func` as one pointer, in place of a descriptor.
     #[arg(long)]
     bare_pointers: bool,
@@ -92,8 +101,11 @@ impl Arguments {
         settings.target.clone_from(&self.mcpu);
         settings.wave_size = self.wave_size;
         settings.group_by_address = self.group_by_address;
+        settings.per_workgroup = self.per_workgroup;
+        settings.hide_from_llc = self.hide_from_llc;
         settings.report = self.remarks;
         settings.float_atomics = match self.float_atomics {
+            FloatOrder::Contended => FloatAtomics::Contended,
             FloatOrder::Reassociate => FloatAtomics::Reassociate,
             FloatOrder::Exact => FloatAtomics::Exact,
         };
@@ -128,7 +140,11 @@ fn print_diagnostic(diagnostic: &Diagnostic) {
 /// Replaces a plain file in one step, so that a failed write leaves it as it was.
 fn write_file(path: &Path, text: &str) -> io::Result<()> {
     if fs::symlink_metadata(path).is_ok_and(|entry| !entry.is_file()) {
-        return fs::write(path, text);
+        // A file behind `/dev/stdout` may hold the output of earlier commands.
+        let is_stream = path.starts_with("/dev") || path.starts_with("/proc");
+        let mut options = fs::File::options();
+        options.write(true).create(true).append(is_stream).truncate(!is_stream);
+        return options.open(path)?.write_all(text.as_bytes());
     }
     let folder = path.parent().unwrap_or(path);
     let mut draft = tempfile::Builder::new().make_in(folder, |name| fs::File::create_new(name))?;

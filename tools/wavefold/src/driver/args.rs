@@ -63,7 +63,7 @@ pub(crate) struct Args {
     pub spirv_ext: Vec<String>,
 
     /// Whether float atomics may add up in another order
-    #[arg(long, default_value = "reassociate", help_heading = "Rewrites")]
+    #[arg(long, default_value = "contended", help_heading = "Rewrites")]
     pub float_atomics: FloatAtomics,
     /// Lanes that share an address issue one atomic, where addresses differ by lane
     #[arg(long, help_heading = "Rewrites")]
@@ -176,7 +176,11 @@ impl Emit {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub(crate) enum FloatAtomics {
+    /// Only floats and doubles, where several lanes update one address
+    Contended,
+    /// Always: in a lane's own cell, and halves and bfloats too
     Reassociate,
+    /// Never: the result equals some serial order, bit for bit
     Exact,
 }
 

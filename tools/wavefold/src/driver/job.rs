@@ -47,9 +47,11 @@ fn settings_of(args: &Args) -> Result<(Settings, Target), TargetError> {
     settings.per_workgroup = args.per_workgroup;
     settings.hide_from_llc = args.hide_from_llc.unwrap_or(!args.emit.needs_llc());
     settings.report = args.report.is_some();
-    if args.float_atomics == args::FloatAtomics::Exact {
-        settings.float_atomics = FloatAtomics::Exact;
-    }
+    settings.float_atomics = match args.float_atomics {
+        args::FloatAtomics::Contended => FloatAtomics::Contended,
+        args::FloatAtomics::Reassociate => FloatAtomics::Reassociate,
+        args::FloatAtomics::Exact => FloatAtomics::Exact,
+    };
     if args.emit == Emit::Spirv {
         settings.backend = Backend::Spirv;
         settings.lacks_wave_ops =
