@@ -1,9 +1,12 @@
 //! Analyses of one function: its [`Cycles`], and the [`Uniformity`] of its values across a wave.
+//! The [`CallGraph`] is that of a module.
 
+mod call_graph;
 mod cycles;
 mod print;
 mod uniformity;
 
+pub use call_graph::{CallGraph, is_used_list};
 pub use cycles::{CycleId, Cycles};
 pub use print::PASSES;
 pub use uniformity::{Uniformity, are_plainly_divergent};

@@ -1,5 +1,6 @@
 //! Checks the analyses against their definitions, the simulator and hand-written cases.
 
+mod calls;
 mod cases;
 mod graphs;
 mod random;
