@@ -10,8 +10,13 @@ use pliron::{
     result::Result,
 };
 use rustc_hash::FxHashMap;
+use wavefold_dialects::{nested_ops_by_type, op_type};
 
-use crate::{PatternSet, Remarks, driver::run_to_fixpoint, nested_ops_by_type, op_type};
+use crate::{
+    driver::run_to_fixpoint,
+    remarks::Remarks,
+    set::{PatternSet, report},
+};
 
 type Rule<'a> = Box<dyn Fn(&Context, Ptr<Operation>) -> Option<bool> + 'a>;
 
@@ -122,7 +127,7 @@ pub fn convert(
     remarks: &mut Remarks,
 ) -> Result<bool> {
     let wanted = |ctx: &Context, op| legality.verdict(ctx, op) != Some(true);
-    let (fixpoint, declined) = run_to_fixpoint(ctx, root, patterns, remarks, &wanted);
+    let (fixpoint, declined) = run_to_fixpoint(ctx, root, patterns, remarks, Some(&wanted));
     if let Some(pattern) = fixpoint.stopped_at {
         return input_err!(root.deref(ctx).loc().clone(), ConversionError::Endless(pattern));
     }
@@ -145,7 +150,7 @@ pub fn convert(
         return input_err!(location, ConversionError::Leftover { op, reasons });
     }
     for (op, misses) in declined {
-        remarks.missed(ctx, op, misses);
+        report(ctx, op, misses, remarks);
     }
     Ok(fixpoint.rewrites > 0)
 }

@@ -6,11 +6,11 @@ use pliron::{
     operation::Operation,
 };
 use rustc_hash::FxHashMap;
+use wavefold_dialects::{nested_ops, remember_op_types};
 
 use crate::{
-    Builder, PatternSet, Remarks, nested_ops,
-    pattern::Misses,
-    remember_op_types,
+    remarks::Remarks,
+    set::{Misses, PatternSet, SetKind, report},
     worklist::{Touched, Worklist},
 };
 
@@ -22,10 +22,10 @@ const SPARE_REWRITES: usize = 10_000;
 ///
 /// So checks may read analyses of the unchanged IR, and no pattern sees its own output.
 /// Returns whether anything fired.
-pub fn apply_once(
+pub fn apply_once<Kind: SetKind>(
     ctx: &mut Context,
     root: Ptr<Operation>,
-    patterns: &PatternSet,
+    patterns: &PatternSet<Kind>,
     remarks: &mut Remarks,
 ) -> bool {
     remember_op_types(ctx);
@@ -34,15 +34,14 @@ pub fn apply_once(
     for op in index.roots(ctx, root) {
         match index.plan(ctx, op) {
             Ok(planned) => matches.push((op, planned)),
-            Err(misses) => remarks.missed(ctx, op, misses),
+            Err(misses) => report(ctx, op, misses, remarks),
         }
     }
-    let changed = !matches.is_empty();
+    let mut changed = false;
     let mut rewriter = IRRewriter::<Touched>::default();
-    for (op, mut planned) in matches.into_iter().rev() {
+    for (op, planned) in matches.into_iter().rev() {
         if rewriter.get_listener().is_alive(ctx, op) {
-            remarks.fired(ctx, op, &mut planned);
-            (planned.rewrite)(&mut Builder::before(ctx, &mut rewriter, op));
+            changed |= planned.fire(ctx, op, &mut rewriter, remarks);
         }
     }
     changed
@@ -68,9 +67,9 @@ pub fn apply_greedily(
     patterns: &PatternSet,
     remarks: &mut Remarks,
 ) -> Fixpoint {
-    let (fixpoint, declined) = run_to_fixpoint(ctx, root, patterns, remarks, &|_, _| true);
+    let (fixpoint, declined) = run_to_fixpoint(ctx, root, patterns, remarks, None);
     for (op, misses) in declined {
-        remarks.missed(ctx, op, misses);
+        report(ctx, op, misses, remarks);
     }
     if let Some(pattern) = fixpoint.stopped_at {
         let message = format!("no fixpoint after {} rewrites", fixpoint.rewrites);
@@ -79,13 +78,16 @@ pub fn apply_greedily(
     fixpoint
 }
 
+/// The ops that a conversion is after.
+type MustGo<'a> = &'a dyn Fn(&Context, Ptr<Operation>) -> bool;
+
 /// Also returns the ops that are left with a reason, in program order.
 pub(crate) fn run_to_fixpoint(
     ctx: &mut Context,
     root: Ptr<Operation>,
     patterns: &PatternSet,
     remarks: &mut Remarks,
-    wanted: &dyn Fn(&Context, Ptr<Operation>) -> bool,
+    must_go: Option<MustGo>,
 ) -> (Fixpoint, Vec<(Ptr<Operation>, Misses)>) {
     remember_op_types(ctx);
     let index = patterns.index();
@@ -98,7 +100,8 @@ pub(crate) fn run_to_fixpoint(
     let mut rewriter = IRRewriter::<Touched>::default();
     while let Some(op) = worklist.pop() {
         declined.remove(&op);
-        if !rewriter.get_listener().is_alive(ctx, op) || !wanted(ctx, op) {
+        if !rewriter.get_listener().is_alive(ctx, op) || must_go.is_some_and(|must| !must(ctx, op))
+        {
             continue;
         }
         let mut planned = match index.plan(ctx, op) {
@@ -113,9 +116,11 @@ pub(crate) fn run_to_fixpoint(
             fixpoint.stopped_at = Some(planned.pattern);
             break;
         }
+        planned.is_required |= must_go.is_some();
+        if !planned.fire(ctx, op, &mut rewriter, remarks) {
+            continue;
+        }
         fixpoint.rewrites += 1;
-        remarks.fired(ctx, op, &mut planned);
-        (planned.rewrite)(&mut Builder::before(ctx, &mut rewriter, op));
 
         let mut touched = std::mem::take(&mut rewriter.get_listener_mut().ops);
         let is_alive = |op| rewriter.get_listener().is_alive(ctx, op);
@@ -124,7 +129,7 @@ pub(crate) fn run_to_fixpoint(
             touched.push(op);
             touched.extend(op.deref(ctx).uses().map(|r#use| r#use.user_op()));
         }
-        touched.retain(|op| is_alive(*op) && !index.candidates(ctx, *op).is_empty());
+        touched.retain(|op| is_alive(*op) && index.has_candidates(ctx, *op));
         touched.into_iter().for_each(|op| worklist.push(op));
     }
 

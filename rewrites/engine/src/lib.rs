@@ -13,16 +13,24 @@
 
 mod conversion;
 mod driver;
+mod limit;
+mod miss;
 mod pattern;
 mod pipeline;
 mod remark;
+mod remarks;
+mod set;
 mod worklist;
 
 pub use conversion::{ConversionError, Legality, Mode, convert};
 pub use driver::{Fixpoint, apply_greedily, apply_once};
-pub use pattern::{AnyOp, Match, Miss, Pattern, PatternSet};
+pub use limit::Limit;
+pub use miss::{Match, Miss};
+pub use pattern::{AnyOp, Pattern};
 pub use pipeline::{PassSpec, PipelineError, parse_pipeline};
-pub use remark::{Outcome, Remark, Remarks};
+pub use remark::{Outcome, Remark};
+pub use remarks::Remarks;
+pub use set::{AnyDriver, OneSweep, PatternSet, SetKind};
 pub use wavefold_dialects::{
     ATTR_KEY_DEBUG_LOCATION, Builder, Root, nested_ops, nested_ops_by_type, op_type,
     remember_op_types,

@@ -1,18 +1,11 @@
-//! What the drivers did, and why they did no more.
+//! One line of a report.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, fmt};
 
-use pliron::{
-    attribute::AttrObj,
-    context::{Context, Ptr},
-    location::Location,
-    operation::Operation,
-};
+use pliron::{attribute::AttrObj, context::Context, location::Location, operation::Operation};
+use wavefold_dialects::{ATTR_KEY_DEBUG_LOCATION, OpPtr};
 
-use crate::{
-    ATTR_KEY_DEBUG_LOCATION, Miss,
-    pattern::{Misses, Planned},
-};
+use crate::miss::Miss;
 
 /// The kind of a [`Remark`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,7 +13,7 @@ use crate::{
 pub enum Outcome {
     /// A pattern fired and explained itself.
     Applied,
-    /// A pattern fired. Only recorded by [`Remarks::tracing`].
+    /// A pattern fired. Only recorded by [`Remarks::tracing`](crate::Remarks::tracing).
     Traced,
     /// A pattern declined.
     Missed,
@@ -48,90 +41,44 @@ pub struct Remark {
     pub help: Option<Cow<'static, str>>,
 }
 
-/// The remarks of a run, in the order they were made.
-#[derive(Clone, Debug, Default)]
-pub struct Remarks {
-    list: Vec<Remark>,
-    tracing: bool,
-}
-
-impl Remarks {
-    /// Records misses, notes and the firings that explain themselves.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Also records every other firing.
-    pub fn tracing() -> Self {
-        Self { list: Vec::new(), tracing: true }
-    }
-
-    /// Records a remark on `op`.
-    pub fn add(
-        &mut self,
+impl Remark {
+    pub(crate) fn on(
         ctx: &Context,
-        op: Ptr<Operation>,
+        op: OpPtr,
         outcome: Outcome,
         source: &'static str,
         text: Miss,
-    ) {
-        let subject = Operation::get_opid(op, ctx).to_string();
-        let location = op.deref(ctx).loc().clone();
-        let debug_location = op.deref(ctx).attributes.0.get(&ATTR_KEY_DEBUG_LOCATION).cloned();
-        let (message, help) = (text.reason, text.help);
-        self.list.push(Remark {
+    ) -> Self {
+        Self {
             outcome,
             source,
-            location,
-            debug_location,
-            subject,
-            message,
-            help,
-        });
-    }
-
-    /// Records a note that belongs to no op.
-    pub fn note(
-        &mut self,
-        location: Location,
-        source: &'static str,
-        message: impl Into<Cow<'static, str>>,
-    ) {
-        let (outcome, subject, message) = (Outcome::Note, String::new(), message.into());
-        self.list.push(Remark {
-            outcome,
-            source,
-            location,
-            debug_location: None,
-            subject,
-            message,
-            help: None,
-        });
-    }
-
-    /// The remarks so far.
-    pub fn iter(&self) -> std::slice::Iter<'_, Remark> {
-        self.list.iter()
-    }
-
-    /// Removes and returns the remarks so far.
-    pub fn take(&mut self) -> Vec<Remark> {
-        std::mem::take(&mut self.list)
-    }
-
-    pub(crate) fn fired(&mut self, ctx: &Context, op: Ptr<Operation>, planned: &mut Planned) {
-        match planned.explanation.take() {
-            Some(text) => self.add(ctx, op, Outcome::Applied, planned.pattern, text),
-            None if self.tracing => {
-                self.add(ctx, op, Outcome::Traced, planned.pattern, Miss::new("fired"));
-            }
-            None => {}
+            location: op.deref(ctx).loc().clone(),
+            debug_location: op.deref(ctx).attributes.0.get(&ATTR_KEY_DEBUG_LOCATION).cloned(),
+            subject: Operation::get_opid(op, ctx).to_string(),
+            message: text.reason,
+            help: text.help,
         }
     }
+}
 
-    pub(crate) fn missed(&mut self, ctx: &Context, op: Ptr<Operation>, misses: Misses) {
-        for (pattern, miss) in misses {
-            self.add(ctx, op, Outcome::Missed, pattern, miss);
+/// ``7:3: fold left `toy.sum`: the sum overflows; use smaller numbers``. Only a `Context` knows the file.
+impl fmt::Display for Remark {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Location::SrcPos { pos, .. } = &self.location {
+            write!(f, "{}:{}: ", pos.line, pos.column)?;
         }
+        f.write_str(self.source)?;
+        if !self.subject.is_empty() {
+            let verb = match self.outcome {
+                Outcome::Applied | Outcome::Traced => "rewrote",
+                Outcome::Missed => "left",
+                Outcome::Note => "on",
+            };
+            write!(f, " {verb} `{}`", self.subject)?;
+        }
+        if self.outcome != Outcome::Traced {
+            write!(f, ": {}", self.message)?;
+        }
+        self.help.iter().try_for_each(|help| write!(f, "; {help}"))
     }
 }

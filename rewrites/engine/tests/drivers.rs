@@ -14,8 +14,8 @@ use pliron::{
     value::Value,
 };
 use wavefold_rewrite::{
-    Builder, Legality, Match, Mode, Pattern, PatternSet, Remarks, apply_greedily, apply_once,
-    convert, nested_ops, require,
+    Builder, Legality, Limit, Match, Mode, Pattern, PatternSet, Remarks, apply_greedily,
+    apply_once, convert, nested_ops, require,
 };
 
 #[pliron_op(name = "toy.number", format, attributes = (toy_digits: StringAttr), verifier = "succ")]
@@ -213,4 +213,31 @@ fn conversion_answers_to_its_target() {
         cannot lower `toy.sum`: the sum overflows; use smaller numbers (fold)
         the conversion does not end: `commute` keeps firing"#]]
     .assert_eq(&errors.map(Result::unwrap_err).join("\n"));
+}
+
+#[test]
+fn a_limit_stops_all_but_what_must_happen() {
+    let ctx = &mut Context::new();
+    let (limit, fold) = (Limit::new(2), || PatternSet::new().with(Fold));
+    let remarks = &mut Remarks::new().with_limit(limit.clone());
+    let module = chain(ctx, 1, &[1; 5]);
+    assert!(remarks.may_fire(ctx, module, "by-hand"));
+    assert_eq!(apply_greedily(ctx, module, &fold(), remarks).rewrites, 1);
+    assert_eq!(limit.last().unwrap().to_string(), "fold rewrote `toy.sum`");
+
+    assert!(!remarks.may_apply(ctx, module, "by-hand", "done"));
+    assert!(!apply_once(ctx, module, &PatternSet::new().and(fold().one_sweep()), remarks));
+    assert!(apply_once(ctx, module, &fold().required(), remarks));
+    let no_sums = Legality::new().op::<SumOp>(false);
+    assert!(convert(ctx, module, &fold(), &no_sums, Mode::Partial, remarks).unwrap());
+    assert_eq!(limit.used(), 2);
+}
+
+#[test]
+fn a_remark_reads_as_a_line() {
+    let (ctx, remarks) = (&mut Context::new(), &mut Remarks::new());
+    let module = chain(ctx, 1, &[255]);
+    apply_once(ctx, module, &PatternSet::new().with(Fold), remarks);
+    let line = "fold left `toy.sum`: the sum overflows; use smaller numbers";
+    assert_eq!(remarks.take()[0].to_string(), line);
 }
