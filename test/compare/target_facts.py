@@ -58,7 +58,9 @@ def check_chip(chip: str, tables: Tables) -> Iterator[str]:
         yield f"the default wave size is not {facts['wave size']}"
 
     granule = int(facts["LDS granule"])
-    shader = llc(chip, lds_kernel("k", 7 * granule + 1, "amdgpu_cs"), "amdpal").stdout
+    # From RDNA 2 on, the register counts halves of what the hardware hands out.
+    unit = 512 if granule == 1024 else granule
+    shader = llc(chip, lds_kernel("k", 7 * unit + 1, "amdgpu_cs"), "amdpal").stdout
     register = re.findall(r"COMPUTE_PGM_RSRC2\)': (\w+)", shader)[0]
     # For gfx950, llc counts in blocks of 2,048 bytes, though its own guide gives 320 words.
     if int(register, 16) >> 15 & 511 != 8 and chip != "gfx950":

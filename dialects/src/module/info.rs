@@ -8,7 +8,8 @@ use std::{
 };
 
 use pliron::identifier::Identifier;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use wavefold_target::AmdgpuTriple;
 
 use crate::{Attribute, Convention, DataLayout, Metadata, References, Text, text};
 
@@ -156,9 +157,13 @@ pub struct Header {
 impl Header {
     /// The stated layout, or else the triple's. With no triple, it is AMDGPU's.
     pub fn effective_data_layout(&self) -> &str {
-        let triple = if self.triple.is_empty() { "amdgcn" } else { &self.triple };
         let stated = self.data_layout.as_deref().filter(|layout| !layout.is_empty());
-        stated.or(wavefold_target::default_data_layout(triple)).unwrap_or_default()
+        stated.or(wavefold_target::default_data_layout(&self.triple)).unwrap_or_default()
+    }
+
+    /// The triple, if it is AMDGPU's or there is none.
+    pub fn amdgpu(&self) -> Option<AmdgpuTriple<'_>> {
+        AmdgpuTriple::parse(&self.triple)
     }
 
     /// Whether the triple is one of SPIR or SPIR-V, whose address spaces are not AMD's.
@@ -182,6 +187,7 @@ pub struct ModuleInfo {
     /// Whether it was built with pliron-llvm alone, and must stay so.
     pub is_stock: bool,
     code_object_version: OnceLock<Option<u32>>,
+    called: OnceLock<FxHashSet<SymbolId>>,
     symbols: Vec<Symbol>,
     by_name: FxHashMap<Name, SymbolId>,
     by_identifier: FxHashMap<Identifier, SymbolId>,
@@ -197,6 +203,7 @@ impl ModuleInfo {
             attribute_groups: BTreeMap::new(),
             is_stock: false,
             code_object_version: OnceLock::new(),
+            called: OnceLock::new(),
             symbols: Vec::new(),
             by_name: FxHashMap::default(),
             by_identifier: FxHashMap::default(),
@@ -254,6 +261,24 @@ impl ModuleInfo {
     pub fn code_object_version(&self) -> Option<u32> {
         let flag = || self.metadata.module_flag("amdhsa_code_object_version")?.as_int();
         *self.code_object_version.get_or_init(|| flag().map(|hundreds| hundreds as u32 / 100))
+    }
+
+    /// Whether code of this module may call the function. The first answers are kept.
+    pub fn is_called(&self, function: SymbolId) -> bool {
+        let find = || {
+            let calls_indirectly = self.symbols.iter().any(|user| user.references.calls_indirectly);
+            let mut called = FxHashSet::default();
+            for Symbol { name, kind, references, .. } in &self.symbols {
+                called.extend(&references.calls);
+                // No code reads `llvm.used` and its kin.
+                let is_list = name.as_text().is_some_and(|name| name.starts_with("llvm."));
+                if *kind == SymbolKind::Alias || (calls_indirectly && !is_list) {
+                    called.extend(&references.addresses);
+                }
+            }
+            called
+        };
+        self.called.get_or_init(find).contains(&function)
     }
 
     pub(super) fn unused_name(&self, wanted: &str) -> Name {

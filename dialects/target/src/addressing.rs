@@ -45,7 +45,7 @@ impl Target {
             Generation::Generic | Generation::Gfx8 => 0,
             Generation::Gfx9 | Generation::Gfx11 => 13,
             Generation::Gfx10 => 12,
-            Generation::Gfx12 | Generation::Gfx12_5 => 24,
+            Generation::Gfx12 | Generation::Gfx12_5 | Generation::Gfx13 => 24,
         };
         match space {
             Lds | Region => unsigned(16),
@@ -71,7 +71,7 @@ impl Target {
             Generation::Generic => unsigned(10),
             Generation::Gfx8 => unsigned(20),
             Generation::Gfx9 | Generation::Gfx10 | Generation::Gfx11 => signed(21),
-            Generation::Gfx12 | Generation::Gfx12_5 => signed(24),
+            Generation::Gfx12 | Generation::Gfx12_5 | Generation::Gfx13 => signed(24),
         }
     }
 

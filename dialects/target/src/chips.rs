@@ -20,6 +20,8 @@ pub enum Generation {
     Gfx12,
     /// gfx1250 and gfx1251.
     Gfx12_5,
+    /// gfx1310.
+    Gfx13,
 }
 
 /// Chips that give the same answer to every query.
@@ -29,6 +31,7 @@ pub(crate) struct Family {
     pub features: Features,
     pub lds_bytes: u32,
     pub lds_granule: u32,
+    pub simds_per_cu: u32,
     pub waves_per_simd: u32,
 }
 
@@ -42,6 +45,7 @@ pub(crate) const GENERIC: Family = Family {
     features: features!(WAVE64 | DS128),
     lds_bytes: 65_536,
     lds_granule: 512,
+    simds_per_cu: 4,
     waves_per_simd: 10,
 };
 
@@ -97,6 +101,9 @@ const RDNA: Family = Family {
     generation: Generation::Gfx10,
     features: features!(GFX9 + WAVE32 | FMIN_F32_GLOBAL | FMIN_F32_FLAT)
         .difference(Features::XNACK_SUPPORT),
+    // A kernel states its size in units of 512 bytes, but RDNA 2 and later hand out two at a time.
+    lds_granule: 1024,
+    simds_per_cu: 2,
     waves_per_simd: 16,
     ..GFX9
 };
@@ -110,6 +117,7 @@ const GFX10_1: Family = Family {
             | FLAT_OFFSET_BUG
             | NEGATIVE_SCRATCH_BUG
     ),
+    lds_granule: 512,
     waves_per_simd: 20,
     ..RDNA
 };
@@ -163,9 +171,25 @@ const GFX12_5: Family = Family {
     .difference(Features::WAVE64),
     lds_bytes: 327_680,
     lds_granule: 2048,
+    simds_per_cu: 4,
     ..GFX12
 };
 
+const GFX13: Family = Family {
+    generation: Generation::Gfx13,
+    features: features!(
+        GFX12 + CU_MODE
+            | CLUSTERS
+            | GLOBAL_SCRATCH
+            | FADD_F64_LDS
+            | FMIN_F64_GLOBAL
+            | FMIN_F64_FLAT
+    )
+    .difference(features!(WAVE64 | FADD_F32_DENORMALS)),
+    ..GFX12
+};
+
+/// The chips that LLVM 22 knows.
 pub(crate) const CHIPS: &[(&str, &Family)] = &[
     ("gfx803", &GFX8),
     ("gfx805", &GFX8),
@@ -211,9 +235,40 @@ pub(crate) const CHIPS: &[(&str, &Family)] = &[
     ("gfx12-generic", &GFX12),
 ];
 
-/// The `gfx` name of a chip that also has an older one.
+/// The chips that came with LLVM 23.
+pub(crate) const NEWER_CHIPS: &[(&str, &Family)] = &[
+    ("gfx1154", &GFX11),
+    ("gfx1170", &GFX11),
+    ("gfx1171", &GFX11),
+    ("gfx1172", &GFX11),
+    ("gfx1310", &GFX13),
+    ("gfx11-7-generic", &GFX11),
+    ("gfx12-5-generic", &GFX12_5),
+    ("gfx13-generic", &GFX13),
+];
+
+/// The generic chip whose code `name` runs.
+pub(crate) fn generic_name(name: &str) -> Option<&'static str> {
+    Some(match name.strip_prefix("gfx")?.as_bytes() {
+        b"908" | b"90a" => return None,
+        b"942" | b"950" => "gfx9-4-generic",
+        [b'9', b'0', _] => "gfx9-generic",
+        [b'1', b'0', b'1', _] => "gfx10-1-generic",
+        [b'1', b'0', b'3', _] => "gfx10-3-generic",
+        [b'1', b'1', b'0' | b'5', _] => "gfx11-generic",
+        [b'1', b'1', b'7', _] => "gfx11-7-generic",
+        [b'1', b'2', b'0', _] => "gfx12-generic",
+        [b'1', b'2', b'5', _] => "gfx12-5-generic",
+        [b'1', b'3', _, _] => "gfx13-generic",
+        _ => return None,
+    })
+}
+
+/// The present name of a chip that also has an older one.
 pub(crate) fn canonical_name(name: &str) -> &str {
     match name {
+        // Early steppings of the same chip, which LLVM has since dropped in its favour.
+        "gfx940" | "gfx941" => "gfx942",
         "fiji" | "polaris10" | "polaris11" => "gfx803",
         "tongapro" => "gfx805",
         "stoney" => "gfx810",

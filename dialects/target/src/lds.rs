@@ -24,7 +24,7 @@ impl Target {
         }
         let is_rdna = self.generation() >= Generation::Gfx10;
         let units = if is_rdna && !self.has(Features::CU_MODE) { 2 } else { 1 };
-        let simds = if is_rdna { 2 * units } else { 4 };
+        let simds = self.family.simds_per_cu * units;
         let waves = group_size.div_ceil(self.wave_size()).max(1);
         let by_waves = simds * self.family.waves_per_simd / waves;
         // A workgroup of one wave needs none of the unit's 16 barriers.

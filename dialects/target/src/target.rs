@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use crate::chips::{self, CHIPS, Family, GENERIC, Generation};
+use crate::chips::{self, CHIPS, Family, GENERIC, Generation, NEWER_CHIPS};
 use crate::features::Features;
-use crate::triple::Os;
+use crate::os::Os;
 
 /// A chip with its features, wave size, operating system and code object version.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -58,7 +58,7 @@ pub enum TargetError {
 }
 
 fn chip_names() -> String {
-    let names: Vec<_> = CHIPS.iter().map(|(name, _)| *name).collect();
+    let names: Vec<_> = Target::all().map(|chip| chip.name).collect();
     names.join(", ")
 }
 
@@ -69,8 +69,8 @@ impl Target {
     pub fn new(cpu: &str) -> Result<Self, TargetError> {
         let mut parts = cpu.split(':');
         let name = chips::canonical_name(parts.next().unwrap_or_default());
-        let target = match CHIPS.iter().find(|(chip, _)| *chip == name) {
-            Some(&(name, family)) => Self::of_family(name, family),
+        let target = match Self::all().find(|chip| chip.name == name) {
+            Some(chip) => chip,
             None if matches!(name, "generic" | "generic-hsa") => Self::generic(),
             None if chips::is_too_old(name) => return Err(TargetError::ChipTooOld(name.into())),
             None => return Err(TargetError::UnknownChip(name.into())),
@@ -85,7 +85,7 @@ impl Target {
 
     /// Every chip, with its defaults.
     pub fn all() -> impl Iterator<Item = Self> {
-        CHIPS.iter().map(|&(name, family)| Self::of_family(name, family))
+        CHIPS.iter().chain(NEWER_CHIPS).map(|&(name, family)| Self::of_family(name, family))
     }
 
     fn of_family(name: &'static str, family: &'static Family) -> Self {
@@ -180,6 +180,16 @@ impl Target {
     /// Whether no chip was named. Chips such as `gfx11-generic` are named.
     pub fn is_generic(&self) -> bool {
         self.generation() == Generation::Generic
+    }
+
+    /// Whether only LLVM 23 and later can compile for the chip.
+    pub fn needs_llvm_23(&self) -> bool {
+        NEWER_CHIPS.iter().any(|(name, _)| *name == self.name)
+    }
+
+    /// Whether code for this chip runs on `chip`: it is the same, or the generic one of its family.
+    pub fn covers(&self, chip: &Self) -> bool {
+        self.name == chip.name || chips::generic_name(chip.name) == Some(self.name)
     }
 
     /// The generation of the instruction set.

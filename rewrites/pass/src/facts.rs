@@ -38,14 +38,20 @@ pub struct Facts {
     pub target: Target,
     /// Its role.
     pub convention: Convention,
+    /// Whether it is a kernel that the module also calls, so that nothing holds of its parameters.
+    pub is_called: bool,
+    /// Whether what one of its pointer parameters reaches, no other does, as if all were `noalias`.
+    pub noalias_parameters: bool,
     /// Whether it is bound for SPIR-V.
     pub spirv: bool,
     /// Whether its address spaces have SPIR's numbers: 0 private, 1 global, 2 constant, 3 workgroup, 4 generic.
     pub spir_spaces: bool,
     /// Whether the module must stay stock pliron-llvm.
     pub stock: bool,
-    /// The exact size of its workgroup.
+    /// The size of its workgroup. Without [`Facts::uniform_groups`], a last one may be smaller.
     pub group_size: Option<[u32; 3]>,
+    /// Whether every workgroup of the grid has the same size.
+    pub uniform_groups: bool,
     /// The most work-items that its workgroup has.
     pub max_group_size: u32,
     /// Promises that hold for the memory of every atomic.
@@ -71,15 +77,25 @@ fn target_of(
         return Ok(Target::generic());
     }
     let stated = |key| attributes.get(key).filter(|value| !value.is_empty());
-    let mut target = match (stated("target-cpu"), &settings.target) {
-        (Some(cpu), Some(given)) if cpu == given.name() => *given,
-        (Some(cpu), _) => Target::new(cpu)?,
-        (None, given) => given.unwrap_or_else(Target::generic),
+    let triple = module.header.amdgpu();
+    let own = match stated("target-cpu") {
+        Some(cpu) => Some(Target::new(cpu)?),
+        None => triple.map_or(Ok(None), |triple| triple.chip())?,
+    };
+    let mut target = match (own, settings.target) {
+        // The settings may add `xnack` and the like to the chip, and pick one of a triple's family.
+        (Some(own), Some(given))
+            if stated("target-cpu").map_or(own.covers(&given), |cpu| {
+                !cpu.contains(':') && own.name() == given.name()
+            }) =>
+        {
+            given
+        }
+        (own, given) => own.or(given).unwrap_or_default(),
     };
     // The flags yield to a function on another chip, which may lack what they ask for.
-    if let Some(lanes) = settings
-        .wave_size
-        .filter(|lanes| stated("target-cpu").is_none() || target.supports_wave_size(*lanes))
+    if let Some(lanes) =
+        settings.wave_size.filter(|lanes| own.is_none() || target.supports_wave_size(*lanes))
     {
         target = target.with_wave_size(lanes)?;
     }
@@ -88,14 +104,15 @@ fn target_of(
     if let Some(version) = module.code_object_version() {
         target = target.with_code_object_version(version);
     }
-    Ok(target.with_os(if module.header.triple.is_empty() {
-        Os::AmdHsa
-    } else {
-        Os::of_triple(&module.header.triple)
-    }))
+    Ok(target.with_os(triple.map_or(Os::Unknown, |triple| triple.os())))
 }
 
 impl Facts {
+    /// Whether only the runtime starts it, so that all lanes get the same arguments from the host.
+    pub fn is_launched(&self) -> bool {
+        self.convention == Convention::Kernel && !self.is_called
+    }
+
     /// The facts of a function, which may be a declaration. Fails on a chip that we do not know.
     pub fn of(
         ctx: &Context,
@@ -117,6 +134,10 @@ impl Facts {
             .symbol(&identifier)
             .map_or(Convention::Callable, |symbol| settings.convention(symbol));
 
+        let is_kernel = convention == Convention::Kernel;
+        let is_called = is_kernel && module.id(&identifier).is_some_and(|id| module.is_called(id));
+        let is_launched = is_kernel && !is_called;
+
         let required = function
             .0
             .metadata(ctx, "reqd_work_group_size")
@@ -124,22 +145,35 @@ impl Facts {
         let required = required
             .and_then(|sizes| <[i64; 3]>::try_from(sizes).ok())
             .map(|sizes| sizes.map(|size| size as u32));
-        let group_size =
-            required.or(settings.group_size.filter(|_| convention == Convention::Kernel));
+        let given = settings.group_size.filter(|_| is_launched);
+        // A kernel that is called runs in the workgroups of its caller.
+        let group_size = required.or(given).filter(|_| !is_called);
+        // LLVM 22 writes "true" or "false". LLVM 23 writes no value, or no attribute.
+        let uniform_groups = attributes
+            .get("uniform-work-group-size")
+            .map_or(given.is_some(), |value| value != "false" && !is_called);
         let stated_max = attributes
             .get("amdgpu-flat-work-group-size")
+            .filter(|_| !is_called)
             .and_then(|range| range.split_once(',')?.1.trim().parse().ok());
         let exact_max = group_size.map(|[x, y, z]| x.saturating_mul(y).saturating_mul(z));
 
-        let other_denormals =
-            attributes.get("denormal-fp-math").map_or(Denormals::Ieee, Denormals::of);
+        // The reader respells LLVM 23's attribute. A stock module holds it as a number, 0 for IEEE.
+        let unstated = match attributes.get("denormal_fpenv") {
+            None | Some("0") => Denormals::Ieee,
+            Some(_) => Denormals::Unknown,
+        };
+        let other_denormals = attributes.get("denormal-fp-math").map_or(unstated, Denormals::of);
         Ok(Self {
             target,
             convention,
+            is_called,
+            noalias_parameters: settings.noalias_parameters && is_launched,
             spirv: settings.is_spirv(module),
             spir_spaces: module.header.is_spirv(),
             stock: module.is_stock,
             group_size,
+            uniform_groups,
             max_group_size: exact_max.or(stated_max).unwrap_or(LARGEST_GROUP),
             hints: settings.hints,
             f32_denormals: attributes

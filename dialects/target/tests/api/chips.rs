@@ -13,6 +13,7 @@ fn settings_follow_the_name() {
     assert_eq!(target.to_string(), "gfx90a:sramecc+:xnack-");
     assert_eq!(target.llc_features(), "+wavefrontsize64,+sramecc,-xnack");
     assert_eq!(chip("fiji"), chip("gfx803"));
+    assert_eq!(chip("gfx940"), chip("gfx942"));
 }
 
 #[test]
@@ -64,6 +65,30 @@ fn workgroups_are_limited_by_lds_waves_and_barriers() {
     assert_eq!(target.workgroups_per_cu(0, 128), 16);
     assert_eq!(target.workgroups_per_cu(65_537, 64), 0);
     assert_eq!(chip("gfx1100").workgroups_per_cu(65_536, 64), 2);
+    assert_eq!(chip("gfx1100").workgroups_per_cu(4100, 64), 25);
+    assert_eq!(chip("gfx1010").workgroups_per_cu(4100, 64), 28);
+    assert_eq!(chip("gfx1250").workgroups_per_cu(1, 1024), 2);
+}
+
+#[test]
+fn triples_may_name_the_chip() {
+    let named = |triple| AmdgpuTriple::parse(triple).unwrap().chip().map(|c| c.map(|c| c.name()));
+    assert_eq!(named("amdgpu9.0a-amd-amdhsa"), Ok(Some("gfx90a")));
+    assert_eq!(named("amdgpu12.50"), Ok(Some("gfx1250")));
+    assert_eq!(named("amdgpu9.4--"), Ok(Some("gfx9-4-generic")));
+    assert_eq!(named("amdgpu11-amd-amdpal"), Ok(Some("gfx11-generic")));
+    for triple in ["", "amdgcn-amd-amdhsa", "amdgpu-amd-amdhsa", "amdgpu8--"] {
+        assert_eq!(named(triple), Ok(None));
+    }
+    assert!(matches!(named("amdgpu7--"), Err(TargetError::ChipTooOld(_))));
+    assert!(matches!(named("amdgpu9.99--"), Err(TargetError::UnknownChip(_))));
+    assert_eq!(AmdgpuTriple::parse("spirv64-amd-amdhsa"), None);
+
+    let triple = AmdgpuTriple::parse("amdgpu9.42-amd-amdpal").unwrap();
+    assert_eq!((&*triple.for_llvm_22(), triple.os()), ("amdgcn-amd-amdpal", Os::AmdPal));
+    assert!(chip("gfx9-4-generic").covers(&chip("gfx950")));
+    assert!(!chip("gfx9-generic").covers(&chip("gfx90a")));
+    assert!(chip("gfx1170").needs_llvm_23() && !chip("gfx1153").needs_llvm_23());
 }
 
 #[test]
