@@ -3,6 +3,11 @@
 use crate::features::Features;
 use crate::{AddressSpace, Generation, Target};
 
+/// The alignment of an address that is `offset` bytes from one of this `alignment`.
+pub const fn alignment_after(alignment: u64, offset: u64) -> u64 {
+    1 << (alignment | offset).trailing_zeros()
+}
+
 /// A load or store that is not atomic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -159,7 +164,7 @@ impl Target {
         let mut pieces = Vec::new();
         let mut offset = 0;
         while offset < access.bytes {
-            let alignment = 1 << (access.alignment | offset).trailing_zeros();
+            let alignment = alignment_after(access.alignment, offset);
             let fits = |&bytes: &u64| {
                 bytes <= access.bytes - offset
                     && self.is_one_instruction(&Access { bytes, alignment, ..*access })

@@ -5,6 +5,9 @@ use std::ops::RangeInclusive;
 use crate::features::Features;
 use crate::{AddressSpace, Generation, Os, Target};
 
+/// The alignment of the segment that holds a kernel's arguments.
+pub const ARGUMENT_SEGMENT_ALIGNMENT: u64 = 16;
+
 /// An address of the form `base + scale * index + offset`, with `base` and `index` in registers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct AddressingMode {

@@ -30,8 +30,8 @@ mod space;
 mod target;
 mod triple;
 
-pub use access::{Access, AccessSpeed, Piece};
-pub use addressing::{AddressingMode, SymbolAddressing};
+pub use access::{Access, AccessSpeed, Piece, alignment_after};
+pub use addressing::{ARGUMENT_SEGMENT_ALIGNMENT, AddressingMode, SymbolAddressing};
 pub use atomic::{AtomicAccess, AtomicOperation, AtomicPlan, AtomicStrategy, AtomicType};
 pub use cast::{ApertureSource, CastKind};
 pub use chips::Generation;

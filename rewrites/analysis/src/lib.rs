@@ -3,10 +3,15 @@
 
 mod call_graph;
 mod cycles;
+mod integers;
+mod parameters;
+mod pointers;
 mod print;
 mod uniformity;
 
 pub use call_graph::{CallGraph, is_used_list};
 pub use cycles::{CycleId, Cycles};
+pub use integers::{Integers, Known};
+pub use pointers::{Derivation, Memory, Object, Origin, Place, Pointers, Term, bases};
 pub use print::PASSES;
 pub use uniformity::{Uniformity, are_plainly_divergent};

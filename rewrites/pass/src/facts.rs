@@ -40,7 +40,7 @@ pub struct Facts {
     pub convention: Convention,
     /// Whether it is a kernel that the module also calls, so that nothing holds of its parameters.
     pub is_called: bool,
-    /// Whether what one of its pointer parameters reaches, no other does, as if all were `noalias`.
+    /// Whether all its pointer parameters are `noalias`, by [`Settings::noalias_parameters`].
     pub noalias_parameters: bool,
     /// Whether it is bound for SPIR-V.
     pub spirv: bool,

@@ -5,6 +5,7 @@ mod cases;
 mod graphs;
 mod random;
 mod scale;
+mod values;
 
 use wavefold_analysis::Uniformity;
 use wavefold_dialects::{Cfg, Module, prelude::*};
