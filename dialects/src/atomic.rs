@@ -50,11 +50,14 @@ impl Root for Atomic {
 
 impl Atomic {
     /// The opcodes of atomics.
-    pub const OPCODES: OpcodeSet = OpcodeSet::range(Opcode::AtomicRmw, Opcode::AtomicStore);
+    pub const OPCODES: OpcodeSet = OpcodeSet::ATOMICS;
 
     /// The view of `op`, if it is an atomic.
     pub fn of(ctx: &Context, op: OpPtr) -> Option<Self> {
-        let opcode = op.opcode(ctx);
+        Self::of_opcode(op, op.opcode(ctx))
+    }
+
+    pub(crate) fn of_opcode(op: OpPtr, opcode: Opcode) -> Option<Self> {
         opcode.is_atomic().then_some(Self { op, opcode })
     }
 

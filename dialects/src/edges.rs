@@ -11,7 +11,7 @@ use pliron::{
     context::Context,
     derive::{format, pliron_attr},
     dict_key,
-    linked_list::ContainsLinkedList,
+    linked_list::{ContainsLinkedList, LinkedList},
     op::op_cast,
     operation::Operation,
     r#type::TypeHandle,
@@ -20,7 +20,7 @@ use pliron::{
 };
 use pliron_llvm::{
     attributes::CaseValuesAttr,
-    ops::{BrOp, switch_op_attr_names::ATTR_KEY_LLVM_SWITCH_CASE_VALUES},
+    ops::{BrOp, FuncOp, switch_op_attr_names::ATTR_KEY_LLVM_SWITCH_CASE_VALUES},
 };
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
@@ -123,6 +123,21 @@ pub trait BlockExt: Copy + Into<BlockPtr> {
     /// Its arguments.
     fn arguments(self, ctx: &Context) -> Vec<Value> {
         self.into().deref(ctx).arguments().collect()
+    }
+
+    /// Whether its region may hold more blocks, so that a rewrite may branch here. A function's may.
+    /// Another op's may only if it has several already, since few ops say that they need one.
+    fn may_split(self, ctx: &Context) -> bool {
+        let block = self.into().deref(ctx);
+        let has_siblings = block.get_prev().is_some() || block.get_next().is_some();
+        has_siblings
+            || block.get_parent_op(ctx).is_none_or(|op| Operation::is_op::<FuncOp>(op, ctx))
+    }
+
+    /// Whether `if_then` and `if_else` work in it: by splitting it, or through the
+    /// [`BuildIfInterface`](crate::interfaces::BuildIfInterface) of an op around it. A loop needs a split.
+    fn may_branch(self, ctx: &Context) -> bool {
+        self.may_split(ctx) || crate::interfaces::if_builder(ctx, self.into()).is_some()
     }
 
     /// Its last op.

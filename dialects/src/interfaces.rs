@@ -1,20 +1,24 @@
 //! How the ops of another dialect take part. Implement these with `#[op_interface_impl]`.
 //!
 //! An op that implements none of them gives divergent results, may touch any memory, and neither
-//! names an LDS variable nor calls a function.
+//! names an LDS variable nor calls a function. pliron's own interfaces count too. An op that
+//! has no `SideEffects` writes no memory, and reads none unless it has a symbol, a region, or an
+//! operand that is no plain number. Uniformity follows the edges of a `RegionBranchOpInterface`.
 
 use crate::Builder;
 use pliron::{
     context::Context,
     derive::op_interface,
     identifier::Identifier,
-    op::{Op, op_cast},
+    op::{Op, OpObj, op_cast, op_impls},
     operation::Operation,
     result::Result,
+    r#type::TypeHandle,
     value::Value,
 };
 
-use crate::{Access, OpPtr};
+pub use crate::meaning::{Conduct, Lanes, Meaning, MemoryEffect};
+use crate::{Access, BlockPtr, OpPtr};
 
 /// Defines an op interface, with the `verify` that pliron asks for.
 macro_rules! interface {
@@ -35,16 +39,57 @@ macro_rules! interface {
     };
 }
 
-/// How an op's results relate across the active lanes of a wave.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Lanes {
-    /// The same in every lane, whatever the operands.
-    Uniform,
-    /// The same in every lane if the operands are.
-    FollowOperands,
-    /// They may differ.
-    Divergent,
+interface! {
+    /// Says what an op does, in the words that our own ops use. It outranks every other interface.
+    pub trait MeaningInterface {
+        /// Such as [`Meaning::PURE`].
+        fn meaning(&self, ctx: &Context) -> Meaning;
+    }
+}
+
+/// How an op runs its regions. Each has one block, whose last op takes the values that it yields.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Control {
+    /// Runs region 0 in the lanes where the condition holds, and region 1, if there is one, in the
+    /// others. The results are what they yield.
+    If {
+        /// An `i1`.
+        condition: Value,
+    },
+    /// Runs region 0 for each counter from `start` while it is below `end`. The region's arguments
+    /// are the counter and the carried values, which it yields anew. The results are the last of those.
+    For {
+        /// The first counter, an integer.
+        start: Value,
+        /// The bound, which the counter does not reach.
+        end: Value,
+        /// What each round adds to the counter.
+        step: Value,
+        /// Whether the counter and the bound compare as signed numbers.
+        signed: bool,
+        /// The carried values before the first round.
+        initial: Vec<Value>,
+    },
+}
+
+interface! {
+    /// An `if` or a `for` that holds regions. Uniformity follows it, and the simulator runs it.
+    pub trait ControlInterface {
+        /// How it runs its regions.
+        fn control(&self, ctx: &Context) -> Control;
+    }
+}
+
+interface! {
+    /// An op whose regions hold one block each, and whose dialect has an `if`. A rewrite that needs a
+    /// branch inside it builds that `if`; without this interface, it declines.
+    pub trait BuildIfInterface {
+        /// Appends an `if` with results of these types. Its two regions hold an empty block each.
+        fn build_if(&self, b: &mut Builder, condition: Value, results: Vec<TypeHandle>) -> OpPtr;
+
+        /// Appends the op that ends such a block.
+        fn build_yield(&self, b: &mut Builder, values: Vec<Value>);
+    }
 }
 
 interface! {
@@ -87,9 +132,9 @@ interface! {
     }
 }
 
-/// What an op says through [`UniformityInterface`].
-pub fn lanes_of(ctx: &Context, op: OpPtr) -> Option<Lanes> {
-    op_cast::<dyn UniformityInterface>(&*Operation::get_op_dyn(op, ctx)).map(|op| op.lanes(ctx))
+/// What an op says through [`ControlInterface`].
+pub fn control_of(ctx: &Context, op: OpPtr) -> Option<Control> {
+    op_cast::<dyn ControlInterface>(&*Operation::get_op_dyn(op, ctx)).map(|op| op.control(ctx))
 }
 
 /// What an op says through [`LdsInterface`].
@@ -101,4 +146,12 @@ pub fn lds_variable_of(ctx: &Context, op: OpPtr) -> Option<Identifier> {
 pub fn callees_of(ctx: &Context, op: OpPtr) -> Vec<Identifier> {
     op_cast::<dyn CallInterface>(&*Operation::get_op_dyn(op, ctx))
         .map_or_else(Vec::new, |op| op.callees(ctx))
+}
+
+/// The innermost op around a block that has the [`BuildIfInterface`].
+pub(crate) fn if_builder(ctx: &Context, block: BlockPtr) -> Option<OpObj> {
+    let parent = |op: &OpPtr| op.deref(ctx).get_parent_op(ctx);
+    std::iter::successors(block.deref(ctx).get_parent_op(ctx), parent)
+        .map(|op| Operation::get_op_dyn(op, ctx))
+        .find(|op| op_impls::<dyn BuildIfInterface>(&**op))
 }

@@ -23,14 +23,18 @@ mod dictionary;
 mod dominators;
 mod edges;
 mod flags;
+mod form;
 mod function;
 mod gep;
 mod global;
 pub mod gpu;
 pub mod interfaces;
+mod intrinsic;
 mod layout;
 pub mod lds;
 pub mod llx;
+mod meaning;
+mod meaning_ext;
 mod metadata;
 mod module;
 mod op_ext;
@@ -50,11 +54,15 @@ pub use constant::Constant;
 pub use dominators::{Adjacency, Dominators};
 pub use edges::{BlockExt, Edge, Phi, edges, incoming, phi_inputs, switch_cases};
 pub use flags::Flags;
+pub use form::Form;
 pub use function::{Convention, Function, SymbolText};
 pub use gep::{Gep, Offset};
 pub use global::{Global, Initializer};
+pub use intrinsic::{Intrinsic, intrinsic_memory_effects, intrinsic_of, memory_intrinsics};
 pub use layout::{DataLayout, TypeLayout};
 pub use macros::OpDoc;
+pub use meaning::{Conduct, Lanes, Meaning, MemoryEffect};
+pub use meaning_ext::MeaningExt;
 pub use metadata::{Attachments, Md, Metadata};
 pub use module::{
     Header, Module, ModuleInfo, Name, References, Symbol, SymbolId, SymbolKind, SymbolSource,
@@ -85,7 +93,7 @@ pub mod prelude {
 
     pub use crate::{
         Access, Atomic, BlockExt, BlockPtr, Call, Callee, Constant, Flags, FloatKind, Function,
-        OpExt, OpPtr, Opcode, Ordering, TypeExt, TypeKind, ValueExt,
+        MeaningExt, OpExt, OpPtr, Opcode, Ordering, TypeExt, TypeKind, ValueExt,
         build::{BuildControl, BuildMemory, BuildValues, BuildWave},
         ty,
     };

@@ -29,6 +29,13 @@ macro_rules! define_ops {
                     $crate::verify::verify_op(ctx, pliron::op::Op::get_operation(self))
                 }
             }
+
+            #[pliron::derive::op_interface_impl]
+            impl pliron::opts::dce::SideEffects for $name {
+                fn has_side_effects(&self, ctx: &pliron::context::Context) -> bool {
+                    !$crate::MeaningExt::meaning(pliron::op::Op::get_operation(self), ctx).is_removable()
+                }
+            }
         )+
 
         /// The ops of this module.

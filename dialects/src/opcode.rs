@@ -1,4 +1,4 @@
-//! One enum over all the ops that we know, to match on.
+//! The table of ops: one row for each, with its meaning, and an enum to match on.
 
 use std::{any::TypeId, sync::LazyLock};
 
@@ -11,35 +11,43 @@ use pliron::{
 };
 use pliron_llvm::ops as llvm;
 use rustc_hash::FxHashMap;
+use wavefold_target::AddressSpace::{BufferResource, Flat};
 
-use crate::{OpPtr, amdgpu, gpu, lds, llx};
+use crate::{Conduct::*, Lanes, Meaning, MemoryEffect, OpPtr, amdgpu, gpu, lds, llx};
 
 type OpInfo = (fn(OpPtr) -> OpObj, TypeId);
 
 macro_rules! opcodes {
-    ($($variant:ident $word:literal: $first:ty $(, $other:ty)*;)+) => {
+    ($(#[$doc:meta] $group:ident {
+        $($variant:ident $word:literal = $meaning:expr, $first:ty $(, $other:ty)*;)+
+    })+) => {
         /// What an op does. Ops that differ only in their form share an opcode: the stock, `llx`
         /// and `gpu` atomics do, and so do all calls.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum Opcode {
-            $(#[doc = concat!("`", $word, "`.")] $variant,)+
+            $($(#[doc = concat!("`", $word, "`.")] $variant,)+)+
             /// An op of another dialect.
             Other,
         }
 
         impl Opcode {
-            const KNOWN: &[Self] = &[$(Self::$variant),+];
+            const KNOWN: &[Self] = &[$($(Self::$variant,)+)+];
+
+            /// What every op with this opcode does. [`MeaningExt`](crate::MeaningExt) knows more of one op.
+            pub const fn meaning(self) -> Meaning {
+                match self { $($(Self::$variant => $meaning,)+)+ Self::Other => Meaning::UNKNOWN }
+            }
 
             /// LLVM's keyword, or the name of an op that LLVM lacks.
             pub const fn keyword(self) -> &'static str {
-                match self { $(Self::$variant => $word,)+ Self::Other => "unknown" }
+                match self { $($(Self::$variant => $word,)+)+ Self::Other => "unknown" }
             }
 
             /// The op types that have this opcode, for a pattern's `op_types`.
             pub fn op_types(self) -> Vec<TypeId> {
                 match self {
-                    $(Self::$variant => vec![TypeId::of::<$first>() $(, TypeId::of::<$other>())*],)+
+                    $($(Self::$variant => vec![TypeId::of::<$first>() $(, TypeId::of::<$other>())*],)+)+
                     Self::Other => Vec::new(),
                 }
             }
@@ -47,118 +55,203 @@ macro_rules! opcodes {
             /// The first of those types, as `Operation::new` takes it.
             pub fn op_info(self) -> OpInfo {
                 match self {
-                    $(Self::$variant => <$first>::get_concrete_op_info(),)+
+                    $($(Self::$variant => <$first>::get_concrete_op_info(),)+)+
                     Self::Other => panic!("`Other` stands for no op in particular"),
                 }
             }
         }
+
+        impl OpcodeSet {
+            $(#[$doc] pub const $group: Self = Self::of(&[$(Opcode::$variant),+]);)+
+        }
     };
 }
 
+const PURE: Meaning = Meaning::PURE;
+const CROSS_LANE: Meaning = Meaning::CROSS_LANE;
+const LOAD: Meaning = Meaning::accesses(&[MemoryEffect::reads(Flat).through(0)]);
+const STORE: Meaning = Meaning::accesses(&[MemoryEffect::writes(Flat).through(1)]);
+const UPDATE: Meaning =
+    Meaning::accesses(&[MemoryEffect::updates(Flat).through(0)]).atomic().divergent();
+const BUFFER_UPDATE: Meaning =
+    Meaning { memory: &[MemoryEffect::updates(BufferResource).through(1)], ..UPDATE };
+
+// A row has the opcode, its keyword, its meaning and its op types. Each group is an `OpcodeSet`.
 opcodes! {
-    Constant "constant": llvm::ConstantOp, pliron::builtin::ops::ConstantOp;
-    Undef "undef": llvm::UndefOp;
-    Poison "poison": llvm::PoisonOp;
-    Zero "zeroinitializer": llvm::ZeroOp;
-    AddressOf "addressof": llvm::AddressOfOp, llx::AddressOfOp;
-    Aggregate "aggregate": llx::AggregateOp;
-    Metadata "metadata": llx::MetadataOp;
-    DebugRecord "debug record": llx::DebugRecordOp;
-
-    Add "add": llvm::AddOp;
-    Sub "sub": llvm::SubOp;
-    Mul "mul": llvm::MulOp;
-    UDiv "udiv": llvm::UDivOp;
-    SDiv "sdiv": llvm::SDivOp;
-    URem "urem": llvm::URemOp;
-    SRem "srem": llvm::SRemOp;
-    Shl "shl": llvm::ShlOp;
-    LShr "lshr": llvm::LShrOp;
-    AShr "ashr": llvm::AShrOp;
-    And "and": llvm::AndOp;
-    Or "or": llvm::OrOp;
-    Xor "xor": llvm::XorOp;
-    FAdd "fadd": llvm::FAddOp;
-    FSub "fsub": llvm::FSubOp;
-    FMul "fmul": llvm::FMulOp;
-    FDiv "fdiv": llvm::FDivOp;
-    FRem "frem": llvm::FRemOp;
-    FNeg "fneg": llvm::FNegOp;
-    ICmp "icmp": llvm::ICmpOp;
-    FCmp "fcmp": llvm::FCmpOp;
-    Select "select": llvm::SelectOp;
-    Freeze "freeze": llvm::FreezeOp;
-
-    Trunc "trunc": llvm::TruncOp;
-    ZExt "zext": llvm::ZExtOp;
-    SExt "sext": llvm::SExtOp;
-    FPTrunc "fptrunc": llvm::FPTruncOp;
-    FPExt "fpext": llvm::FPExtOp;
-    FPToUI "fptoui": llvm::FPToUIOp;
-    FPToSI "fptosi": llvm::FPToSIOp;
-    UIToFP "uitofp": llvm::UIToFPOp;
-    SIToFP "sitofp": llvm::SIToFPOp;
-    PtrToInt "ptrtoint": llvm::PtrToIntOp, llx::PtrToIntOp;
-    PtrToAddr "ptrtoaddr": llx::PtrToAddrOp;
-    IntToPtr "inttoptr": llvm::IntToPtrOp, llx::IntToPtrOp;
-    Bitcast "bitcast": llvm::BitcastOp;
-    AddrSpaceCast "addrspacecast": llvm::AddrSpaceCastOp, llx::AddrSpaceCastOp, amdgpu::CastOp;
-
-    ExtractValue "extractvalue": llvm::ExtractValueOp;
-    InsertValue "insertvalue": llvm::InsertValueOp;
-    ExtractElement "extractelement": llvm::ExtractElementOp;
-    InsertElement "insertelement": llvm::InsertElementOp;
-    ShuffleVector "shufflevector": llvm::ShuffleVectorOp;
-
-    Alloca "alloca": llvm::AllocaOp;
-    Gep "getelementptr": llvm::GetElementPtrOp, llx::GepOp;
-    Load "load": llvm::LoadOp;
-    Store "store": llvm::StoreOp;
-    Fence "fence": llvm::FenceOp;
-    AtomicRmw "atomicrmw": gpu::AtomicRmwOp, llvm::AtomicRmwOp, llx::AtomicRmwOp;
-    AtomicCmpxchg "cmpxchg": gpu::AtomicCmpxchgOp, llvm::AtomicCmpxchgOp, llx::AtomicCmpxchgOp;
-    AtomicLoad "load atomic": gpu::AtomicLoadOp, llvm::AtomicLoadOp, llx::AtomicLoadOp;
-    AtomicStore "store atomic": gpu::AtomicStoreOp, llvm::AtomicStoreOp, llx::AtomicStoreOp;
-    Call "call": llvm::CallOp, llvm::CallIntrinsicOp, llvm::InlineAsmOp, llx::CallOp;
-    VaArg "va_arg": llvm::VAArgOp;
-
-    Br "br": llvm::BrOp;
-    CondBr "br": llvm::CondBrOp;
-    Switch "switch": llvm::SwitchOp;
-    Return "ret": llvm::ReturnOp;
-    Unreachable "unreachable": llvm::UnreachableOp;
-
-    Function "function": llvm::FuncOp;
-    Global "global": llvm::GlobalOp;
-    Alias "alias": llx::AliasOp;
-
-    Ballot "gpu.ballot": gpu::BallotOp;
-    Elect "gpu.elect": gpu::ElectOp;
-    Vote "gpu.vote": gpu::VoteOp;
-    LaneRank "gpu.lane_rank": gpu::LaneRankOp;
-    LaneCount "gpu.lane_count": gpu::LaneCountOp;
-    ReadLane "gpu.read_lane": gpu::ReadLaneOp;
-    ReadFirstLane "gpu.read_first_lane": gpu::ReadFirstLaneOp;
-    Shuffle "gpu.shuffle": gpu::ShuffleOp;
-    Reduce "gpu.reduce": gpu::ReduceOp;
-    Scan "gpu.scan": gpu::ScanOp;
-    Id "gpu.id": gpu::IdOp;
-    Barrier "gpu.barrier": gpu::BarrierOp;
-
-    IsSpace "amdgpu.is_space": amdgpu::IsSpaceOp;
-    Aperture "amdgpu.aperture": amdgpu::ApertureOp;
-    BufferAtomic "amdgpu.buffer_atomic": amdgpu::BufferAtomicOp;
-    Dpp "amdgpu.dpp": amdgpu::DppOp;
-    PermlaneX16 "amdgpu.permlanex16": amdgpu::PermlaneX16Op;
-    Permlane64 "amdgpu.permlane64": amdgpu::Permlane64Op;
-    WriteLane "amdgpu.write_lane": amdgpu::WriteLaneOp;
-    SetInactive "amdgpu.set_inactive": amdgpu::SetInactiveOp;
-    StrictWwm "amdgpu.strict_wwm": amdgpu::StrictWwmOp;
-    Live "amdgpu.live": amdgpu::LiveOp;
-    LdsFrame "amdgpu.lds_frame": lds::LdsFrameOp;
-    LdsAddress "amdgpu.lds_address": lds::LdsAddressOp;
-    LdsLookup "amdgpu.lds_lookup": lds::LdsLookupOp;
-    KernelId "amdgpu.kernel_id": lds::KernelIdOp;
+    /// Constants with no operands.
+    LITERALS {
+        Constant "constant" = PURE, llvm::ConstantOp, pliron::builtin::ops::ConstantOp;
+        Undef "undef" = PURE, llvm::UndefOp;
+        Poison "poison" = PURE, llvm::PoisonOp;
+        Zero "zeroinitializer" = PURE, llvm::ZeroOp;
+        AddressOf "addressof" = PURE, llvm::AddressOfOp, llx::AddressOfOp;
+    }
+    /// What only carries metadata.
+    ANNOTATIONS {
+        Metadata "metadata" = PURE, llx::MetadataOp;
+        DebugRecord "debug record" = Meaning::of(Advises), llx::DebugRecordOp;
+    }
+    /// Integer arithmetic and shifts.
+    INT_ARITHMETIC {
+        Add "add" = PURE, llvm::AddOp;
+        Sub "sub" = PURE, llvm::SubOp;
+        Mul "mul" = PURE, llvm::MulOp;
+        UDiv "udiv" = Meaning::of(Computes), llvm::UDivOp;
+        SDiv "sdiv" = Meaning::of(Computes), llvm::SDivOp;
+        URem "urem" = Meaning::of(Computes), llvm::URemOp;
+        SRem "srem" = Meaning::of(Computes), llvm::SRemOp;
+        Shl "shl" = PURE, llvm::ShlOp;
+        LShr "lshr" = PURE, llvm::LShrOp;
+        AShr "ashr" = PURE, llvm::AShrOp;
+    }
+    /// `and`, `or` and `xor`.
+    BITWISE {
+        And "and" = PURE, llvm::AndOp;
+        Or "or" = PURE, llvm::OrOp;
+        Xor "xor" = PURE, llvm::XorOp;
+    }
+    /// Float arithmetic of two operands.
+    FLOAT_BINARY {
+        FAdd "fadd" = PURE, llvm::FAddOp;
+        FSub "fsub" = PURE, llvm::FSubOp;
+        FMul "fmul" = PURE, llvm::FMulOp;
+        FDiv "fdiv" = PURE, llvm::FDivOp;
+        FRem "frem" = PURE, llvm::FRemOp;
+    }
+    /// The other instructions that work element by element.
+    OTHER_SCALAR {
+        FNeg "fneg" = PURE, llvm::FNegOp;
+        ICmp "icmp" = PURE, llvm::ICmpOp;
+        FCmp "fcmp" = PURE, llvm::FCmpOp;
+        Select "select" = PURE, llvm::SelectOp;
+        Freeze "freeze" = PURE, llvm::FreezeOp;
+    }
+    /// Casts between integers.
+    INT_CASTS {
+        Trunc "trunc" = PURE, llvm::TruncOp;
+        ZExt "zext" = PURE, llvm::ZExtOp;
+        SExt "sext" = PURE, llvm::SExtOp;
+    }
+    /// Casts between floats.
+    FLOAT_CASTS {
+        FPTrunc "fptrunc" = PURE, llvm::FPTruncOp;
+        FPExt "fpext" = PURE, llvm::FPExtOp;
+    }
+    /// Casts between integers and floats.
+    CONVERSIONS {
+        FPToUI "fptoui" = PURE, llvm::FPToUIOp;
+        FPToSI "fptosi" = PURE, llvm::FPToSIOp;
+        UIToFP "uitofp" = PURE, llvm::UIToFPOp;
+        SIToFP "sitofp" = PURE, llvm::SIToFPOp;
+    }
+    /// Casts between integers and pointers.
+    POINTER_CASTS {
+        PtrToInt "ptrtoint" = PURE, llvm::PtrToIntOp, llx::PtrToIntOp;
+        PtrToAddr "ptrtoaddr" = PURE, llx::PtrToAddrOp;
+        IntToPtr "inttoptr" = PURE, llvm::IntToPtrOp, llx::IntToPtrOp;
+    }
+    /// Casts that keep the bits, or the place that is pointed at.
+    OTHER_CASTS {
+        Bitcast "bitcast" = PURE, llvm::BitcastOp;
+        AddrSpaceCast "addrspacecast" = PURE,
+            llvm::AddrSpaceCastOp, llx::AddrSpaceCastOp, amdgpu::CastOp;
+    }
+    /// What takes vectors and aggregates apart, or puts them together.
+    MEMBERS {
+        ExtractValue "extractvalue" = PURE, llvm::ExtractValueOp;
+        InsertValue "insertvalue" = PURE, llvm::InsertValueOp;
+        ExtractElement "extractelement" = PURE, llvm::ExtractElementOp;
+        InsertElement "insertelement" = PURE, llvm::InsertElementOp;
+        ShuffleVector "shufflevector" = PURE, llvm::ShuffleVectorOp;
+    }
+    /// The ops that [`Atomic`](crate::Atomic) views.
+    ATOMICS {
+        AtomicRmw "atomicrmw" = UPDATE, gpu::AtomicRmwOp, llvm::AtomicRmwOp, llx::AtomicRmwOp;
+        AtomicCmpxchg "cmpxchg" = UPDATE,
+            gpu::AtomicCmpxchgOp, llvm::AtomicCmpxchgOp, llx::AtomicCmpxchgOp;
+        AtomicLoad "load atomic" = LOAD.atomic(),
+            gpu::AtomicLoadOp, llvm::AtomicLoadOp, llx::AtomicLoadOp;
+        AtomicStore "store atomic" = STORE.atomic(),
+            gpu::AtomicStoreOp, llvm::AtomicStoreOp, llx::AtomicStoreOp;
+    }
+    /// LLVM's remaining instructions, and constant aggregates.
+    OTHER_INSTRUCTIONS {
+        Aggregate "aggregate" = PURE, llx::AggregateOp;
+        Alloca "alloca" = Meaning::of(Observes), llvm::AllocaOp;
+        Gep "getelementptr" = PURE, llvm::GetElementPtrOp, llx::GepOp;
+        Load "load" = LOAD, llvm::LoadOp;
+        Store "store" = STORE, llvm::StoreOp;
+        Fence "fence" = Meaning::of(Synchronizes), llvm::FenceOp;
+        Call "call" = Meaning::UNKNOWN,
+            llvm::CallOp, llvm::CallIntrinsicOp, llvm::InlineAsmOp, llx::CallOp;
+        VaArg "va_arg" = Meaning::UNKNOWN, llvm::VAArgOp;
+    }
+    /// Terminators that have successors.
+    BRANCHES {
+        Br "br" = Meaning::of(Branches), llvm::BrOp;
+        CondBr "br" = Meaning::of(Branches), llvm::CondBrOp;
+        Switch "switch" = Meaning::of(Branches), llvm::SwitchOp;
+    }
+    /// Terminators that have none.
+    EXITS {
+        Return "ret" = Meaning::of(Branches), llvm::ReturnOp;
+        Unreachable "unreachable" = Meaning::of(Branches), llvm::UnreachableOp;
+    }
+    /// What stands in a module.
+    SYMBOLS {
+        Function "function" = Meaning::UNKNOWN, llvm::FuncOp;
+        Global "global" = Meaning::UNKNOWN, llvm::GlobalOp;
+        Alias "alias" = Meaning::UNKNOWN, llx::AliasOp;
+    }
+    /// `gpu` ops that ask which lanes are active.
+    VOTES {
+        Ballot "gpu.ballot" = CROSS_LANE.uniform(), gpu::BallotOp;
+        Elect "gpu.elect" = CROSS_LANE, gpu::ElectOp;
+        Vote "gpu.vote" = CROSS_LANE.uniform(), gpu::VoteOp;
+        LaneRank "gpu.lane_rank" = CROSS_LANE, gpu::LaneRankOp;
+        LaneCount "gpu.lane_count" = CROSS_LANE.uniform(), gpu::LaneCountOp;
+    }
+    /// `gpu` ops that give another lane's value.
+    LANE_READS {
+        ReadLane "gpu.read_lane" = CROSS_LANE.uniform(), gpu::ReadLaneOp;
+        ReadFirstLane "gpu.read_first_lane" = CROSS_LANE.uniform(), gpu::ReadFirstLaneOp;
+        Shuffle "gpu.shuffle" = CROSS_LANE, gpu::ShuffleOp;
+    }
+    /// `gpu` ops that combine the lanes' values.
+    FOLDS {
+        Reduce "gpu.reduce" = CROSS_LANE, gpu::ReduceOp;
+        Scan "gpu.scan" = CROSS_LANE, gpu::ScanOp;
+    }
+    /// The remaining `gpu` ops that LLVM has no instruction for.
+    OTHER_GPU {
+        Id "gpu.id" = PURE.divergent(), gpu::IdOp;
+        Barrier "gpu.barrier" = Meaning::of(Synchronizes).convergent(), gpu::BarrierOp;
+    }
+    /// `amdgpu` ops that move values between lanes, or in and out of whole-wave mode.
+    LANE_MOVES {
+        Dpp "amdgpu.dpp" = CROSS_LANE, amdgpu::DppOp;
+        PermlaneX16 "amdgpu.permlanex16" = CROSS_LANE, amdgpu::PermlaneX16Op;
+        Permlane64 "amdgpu.permlane64" = CROSS_LANE, amdgpu::Permlane64Op;
+        WriteLane "amdgpu.write_lane" = CROSS_LANE, amdgpu::WriteLaneOp;
+        SetInactive "amdgpu.set_inactive" = Meaning::of(Computes).convergent(),
+            amdgpu::SetInactiveOp;
+        StrictWwm "amdgpu.strict_wwm" = Meaning::of(Computes).convergent().needs("wwm"),
+            amdgpu::StrictWwmOp;
+    }
+    /// The `amdgpu` ops between LDS variables and their addresses.
+    LDS {
+        LdsFrame "amdgpu.lds_frame" = Meaning::UNKNOWN, lds::LdsFrameOp;
+        LdsAddress "amdgpu.lds_address" = PURE, lds::LdsAddressOp;
+        LdsLookup "amdgpu.lds_lookup" = Meaning::of(Computes).uniform(), lds::LdsLookupOp;
+        KernelId "amdgpu.kernel_id" = PURE.uniform().needs("lds-kernel-id"), lds::KernelIdOp;
+    }
+    /// The remaining `amdgpu` ops that LLVM has no instruction for.
+    OTHER_AMDGPU {
+        IsSpace "amdgpu.is_space" = PURE, amdgpu::IsSpaceOp;
+        Aperture "amdgpu.aperture" = PURE, amdgpu::ApertureOp;
+        BufferAtomic "amdgpu.buffer_atomic" = BUFFER_UPDATE, amdgpu::BufferAtomicOp;
+        Live "amdgpu.live" = Meaning::of(Observes).divergent(), amdgpu::LiveOp;
+    }
 }
 
 static BY_OP_TYPE: LazyLock<FxHashMap<TypeId, Opcode>> = LazyLock::new(|| {
@@ -190,46 +283,40 @@ impl Opcode {
         Operation::new(ctx, self.op_info(), results, operands, Vec::new(), 0)
     }
 
-    const fn within(self, first: Self, last: Self) -> bool {
-        OpcodeSet::range(first, last).contains(self)
-    }
-
-    /// From `Constant` to `AddressOf`: a constant with no operands.
+    /// Whether it is a constant with no operands.
     pub const fn is_literal(self) -> bool {
-        self.within(Self::Constant, Self::AddressOf)
+        OpcodeSet::LITERALS.contains(self)
     }
 
-    /// From `Add` to `Xor`.
+    /// Whether it is integer arithmetic, a shift or a bitwise operation.
     pub const fn is_int_binary(self) -> bool {
-        self.within(Self::Add, Self::Xor)
+        OpcodeSet::INT_BINARY.contains(self)
     }
 
-    /// From `FAdd` to `FRem`.
+    /// Whether it is float arithmetic of two operands.
     pub const fn is_float_binary(self) -> bool {
-        self.within(Self::FAdd, Self::FRem)
+        OpcodeSet::FLOAT_BINARY.contains(self)
     }
 
-    /// From `Trunc` to `AddrSpaceCast`.
+    /// Whether it is one of LLVM's casts.
     pub const fn is_cast(self) -> bool {
-        self.within(Self::Trunc, Self::AddrSpaceCast)
+        OpcodeSet::CASTS.contains(self)
     }
 
-    /// From `AtomicRmw` to `AtomicStore`: the ops that [`Atomic`](crate::Atomic) views.
+    /// Whether [`Atomic`](crate::Atomic) views it.
     pub const fn is_atomic(self) -> bool {
-        self.within(Self::AtomicRmw, Self::AtomicStore)
+        OpcodeSet::ATOMICS.contains(self)
     }
 
-    /// From `Br` to `Unreachable`.
+    /// Whether it ends a block.
     pub const fn is_terminator(self) -> bool {
-        self.within(Self::Br, Self::Unreachable)
+        OpcodeSet::TERMINATORS.contains(self)
     }
 
     /// Whether the result depends on the operands alone, and the op touches no memory.
     /// A division may still be undefined.
     pub const fn is_pure(self) -> bool {
-        self.within(Self::Constant, Self::Metadata)
-            || self.within(Self::Add, Self::ShuffleVector)
-            || matches!(self, Self::Gep | Self::IsSpace | Self::Aperture | Self::LdsAddress)
+        self.meaning().is_pure() && matches!(self.meaning().lanes, Lanes::FollowOperands)
     }
 }
 
@@ -238,6 +325,24 @@ impl Opcode {
 pub struct OpcodeSet(u128);
 
 impl OpcodeSet {
+    /// Every opcode, [`Opcode::Other`] too.
+    pub const ALL: Self = Self(u128::MAX);
+    /// Integer instructions of two operands.
+    pub const INT_BINARY: Self = Self::INT_ARITHMETIC.union(Self::BITWISE);
+    /// LLVM's casts.
+    pub const CASTS: Self = Self::INT_CASTS
+        .union(Self::FLOAT_CASTS)
+        .union(Self::CONVERSIONS)
+        .union(Self::POINTER_CASTS)
+        .union(Self::OTHER_CASTS);
+    /// What ends a block.
+    pub const TERMINATORS: Self = Self::BRANCHES.union(Self::EXITS);
+    /// The `gpu` ops that LLVM has no instruction for.
+    pub const GPU: Self =
+        Self::VOTES.union(Self::LANE_READS).union(Self::FOLDS).union(Self::OTHER_GPU);
+    /// The `amdgpu` ops that LLVM has no instruction for.
+    pub const AMDGPU: Self = Self::LANE_MOVES.union(Self::LDS).union(Self::OTHER_AMDGPU);
+
     /// The opcodes from `first` to `last`, in the order of their declaration.
     pub const fn range(first: Opcode, last: Opcode) -> Self {
         Self((2 << last as u8) - (1 << first as u8))
@@ -255,6 +360,12 @@ impl OpcodeSet {
     #[must_use]
     pub const fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)
+    }
+
+    /// Those that `other` lacks.
+    #[must_use]
+    pub const fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
     }
 
     /// Adds one opcode.

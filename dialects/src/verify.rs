@@ -16,8 +16,8 @@ use pliron::{
 use smallvec::SmallVec;
 
 use crate::{
-    BlockExt, Function, Global, Initializer, Module, ModuleInfo, OpExt, OpPtr, Opcode, TypeExt,
-    op_ext::type_of,
+    BlockExt, Call, Function, Global, Initializer, Intrinsic, Module, ModuleInfo, OpExt, OpPtr,
+    Opcode, TypeExt, ValueExt, op_ext::type_of,
 };
 
 /// An op under test, with its types at hand.
@@ -52,6 +52,7 @@ fn verify_op_as(ctx: &Context, op: OpPtr, opcode: Opcode) -> Result<()> {
     } else {
         llvm_ops::check(&subject)
     };
+    let verdict = verdict.map_err(String::from).and_then(|()| check_intrinsic(&subject));
     let Err(broken) = verdict else { return Ok(()) };
     let list = |types: &[TypeHandle]| {
         types.iter().map(|ty| ty.spelling(ctx)).collect::<Vec<_>>().join(", ")
@@ -65,6 +66,20 @@ fn verify_op_as(ctx: &Context, op: OpPtr, opcode: Opcode) -> Result<()> {
         operands,
         results
     )
+}
+
+fn check_intrinsic(subject: &Subject) -> std::result::Result<(), String> {
+    let &Subject { ctx, op, opcode, operands, results } = subject;
+    let call = Call { op };
+    let Some(name) = (opcode == Opcode::Call).then(|| call.intrinsic(ctx)).flatten() else {
+        return Ok(());
+    };
+    let is_constant = |index| {
+        op.operand(ctx, index)
+            .definition(ctx)
+            .is_some_and(|(opcode, _)| matches!(opcode, Opcode::Constant | Opcode::Zero))
+    };
+    Intrinsic::named(&name).check(ctx, results[0], &operands[call.argument_range(ctx)], is_constant)
 }
 
 /// Checks a function, a variable or an alias: types, control flow, dominance and symbols.

@@ -8,14 +8,17 @@ use pliron::{
         self, AfterOperation, AtBlockEnd, AtBlockStart, BeforeOperation,
     },
     linked_list::{ContainsLinkedList, LinkedList},
-    op::Op,
+    op::{Op, OpObj, op_cast},
     r#type::TypeHandle,
     value::Value,
 };
 use pliron_llvm::ops::{BrOp, CondBrOp};
 
 use super::BuildValues;
-use crate::{BlockExt, BlockPtr, OpExt, OpPtr, Opcode};
+use crate::{
+    BlockExt, BlockPtr, OpExt, OpPtr, Opcode,
+    interfaces::{BuildIfInterface, if_builder},
+};
 
 /// Builds control flow. Each structured helper leaves the builder after what it built, before the
 /// rest of the block that it split. Splitting moves that rest, so rewrite a block from its end.
@@ -92,6 +95,9 @@ pub trait BuildControl<'a>: BuildValues<'a> {
         then: impl FnOnce(&mut Builder<'a>) -> Vec<Value>,
     ) -> Vec<Value> {
         let types = otherwise.iter().map(|value| self.type_of(*value)).collect();
+        if let Some(dialect) = dialect_of_if(self.builder()) {
+            return region_if(self.builder(), &dialect, condition, types, then, |_| otherwise);
+        }
         let (join, body) = (self.split("join", types), self.new_block("then", Vec::new()));
         self.cond_branch(condition, (body, Vec::new()), (join, otherwise));
         fill(self.builder(), body, join, then);
@@ -117,6 +123,9 @@ pub trait BuildControl<'a>: BuildValues<'a> {
         then: impl FnOnce(&mut Builder<'a>) -> Vec<Value>,
         otherwise: impl FnOnce(&mut Builder<'a>) -> Vec<Value>,
     ) -> Vec<Value> {
+        if let Some(dialect) = dialect_of_if(self.builder()) {
+            return region_if(self.builder(), &dialect, condition, types, then, otherwise);
+        }
         let join = self.split("join", types);
         let (if_false, if_true) =
             (self.new_block("else", Vec::new()), self.new_block("then", Vec::new()));
@@ -152,6 +161,36 @@ impl<'a> BuildControl<'a> for Builder<'a> {}
 fn fixed_count(ctx: &Context, op: OpPtr) -> Option<OpPtr> {
     let count = (op.opcode(ctx) == Opcode::Alloca).then(|| op.operand(ctx, 0))?;
     count.defining_op().filter(|count| count.opcode(ctx).is_literal())
+}
+
+/// The op that builds an `if` here, where the block cannot be split.
+fn dialect_of_if(b: &mut Builder) -> Option<OpObj> {
+    let block = b.current_block();
+    (!block.may_split(b.ctx)).then(|| if_builder(b.ctx, block)).flatten()
+}
+
+fn region_if<'a>(
+    b: &mut Builder<'a>,
+    dialect: &OpObj,
+    condition: Value,
+    types: Vec<TypeHandle>,
+    then: impl FnOnce(&mut Builder<'a>) -> Vec<Value>,
+    otherwise: impl FnOnce(&mut Builder<'a>) -> Vec<Value>,
+) -> Vec<Value> {
+    let dialect = op_cast::<dyn BuildIfInterface>(&**dialect).expect("it has the interface");
+    let op = dialect.build_if(b, condition, types);
+    let enter = |b: &mut Builder, index| {
+        let arm = op.deref(b.ctx).get_region(index).deref(b.ctx).get_head();
+        b.move_to(AtBlockEnd(arm.expect("each region of an `if` has a block")));
+    };
+    enter(b, 0);
+    let values = then(b);
+    dialect.build_yield(b, values);
+    enter(b, 1);
+    let values = otherwise(b);
+    dialect.build_yield(b, values);
+    b.move_to(AfterOperation(op));
+    op.deref(b.ctx).results().collect()
 }
 
 fn fill<'a>(

@@ -10,7 +10,7 @@ use crate::{
     amdgpu, gpu, lds,
 };
 
-pub(super) const OPCODES: OpcodeSet = OpcodeSet::range(Opcode::Ballot, Opcode::KernelId);
+pub(super) const OPCODES: OpcodeSet = OpcodeSet::GPU.union(OpcodeSet::AMDGPU);
 
 impl Subject<'_> {
     fn props<T: Attribute + Clone>(&self) -> Result<T, &'static str> {

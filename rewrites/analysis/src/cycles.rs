@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use wavefold_dialects::{Adjacency, Cfg};
+use wavefold_pass::{Analysis, FunctionScope};
 
 /// One cycle of a [`Cycles`]. A cycle's id is lower than those of the cycles inside it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -30,6 +31,12 @@ pub struct Cycles {
     /// Each cycle's blocks stand together, and are followed by one empty place.
     order: Vec<Option<usize>>,
     places: Vec<Option<usize>>,
+}
+
+impl Analysis for Cycles {
+    fn compute(scope: &FunctionScope) -> Self {
+        Self::new(&scope.analysis())
+    }
 }
 
 impl Cycles {

@@ -24,15 +24,14 @@ struct PrintUniformity;
 impl Pass for PrintUniformity {
     fn run(&self, scope: &mut FunctionScope) -> Result<bool> {
         let (ctx, function) = (&*scope.ctx, scope.function);
-        let cfg = Cfg::new(ctx, function);
-        let uniformity = Uniformity::new(ctx, function, &cfg, scope.facts);
+        let (cfg, uniformity) = (scope.analysis::<Cfg>(), scope.analysis::<Uniformity>());
         let listing = Listing::new(ctx, scope.module, &cfg);
         let name = scope
             .module
             .symbol(&function.identifier(ctx))
             .map(|symbol| symbol.name.plain())
             .unwrap_or_default();
-        Report { ctx, cfg: &cfg, uniformity, listing }
+        Report { ctx, cfg: &cfg, uniformity: &uniformity, listing }
             .write(scope.printed, &name)
             .expect("a string takes any text");
         Ok(false)
@@ -42,7 +41,7 @@ impl Pass for PrintUniformity {
 struct Report<'a> {
     ctx: &'a Context,
     cfg: &'a Cfg,
-    uniformity: Uniformity,
+    uniformity: &'a Uniformity,
     listing: Listing<'a>,
 }
 

@@ -2,14 +2,17 @@
 
 mod dependences;
 mod escapes;
-mod intrinsics;
+mod members;
 mod paths;
+mod regions;
 mod shortcut;
 mod solver;
 mod sources;
 
+use std::sync::Arc;
+
 use wavefold_dialects::{Cfg, prelude::*};
-use wavefold_pass::Facts;
+use wavefold_pass::{Analysis, Facts, FunctionScope};
 
 pub use self::shortcut::are_plainly_divergent;
 use self::{
@@ -26,11 +29,11 @@ use crate::{CycleId, Cycles};
 /// uniform in a cycle is divergent after it if lanes can leave in different iterations, so
 /// rewrites ask [`is_uniform_at`](Self::is_uniform_at).
 ///
-/// The answers are for the function as it was. Values made since, and those in nested regions,
-/// count as divergent.
+/// The answers are for the function as it was. Values made since count as divergent, and so do those
+/// in the regions of an op that does not say how it runs them.
 #[derive(Clone, Debug)]
 pub struct Uniformity {
-    cycles: Cycles,
+    cycles: Arc<Cycles>,
     items: Items,
     divergence: Divergence,
     /// By cycle: the innermost one around it, or itself, that lanes leave in different iterations.
@@ -38,10 +41,31 @@ pub struct Uniformity {
     block_numbers: rustc_hash::FxHashMap<BlockPtr, usize>,
 }
 
+impl Analysis for Uniformity {
+    fn compute(scope: &FunctionScope) -> Self {
+        Self::with_cycles(
+            scope.ctx,
+            scope.function,
+            &scope.analysis(),
+            scope.analysis(),
+            scope.facts,
+        )
+    }
+}
+
 impl Uniformity {
     /// Analyses a function that has a body, in time near linear in its size.
     pub fn new(ctx: &Context, function: Function, cfg: &Cfg, facts: &Facts) -> Self {
-        let cycles = Cycles::new(cfg);
+        Self::with_cycles(ctx, function, cfg, Arc::new(Cycles::new(cfg)), facts)
+    }
+
+    fn with_cycles(
+        ctx: &Context,
+        function: Function,
+        cfg: &Cfg,
+        cycles: Arc<Cycles>,
+        facts: &Facts,
+    ) -> Self {
         let sources = Sources::new(ctx, function, facts);
         let items = Items::new(ctx, cfg, &sources);
         let divergence = match sources.has_one_lane() {
@@ -69,7 +93,10 @@ impl Uniformity {
     pub fn is_uniform_at(&self, ctx: &Context, value: Value, user: OpPtr) -> bool {
         let Some(&item) = self.items.numbers.get(&value) else { return false };
         let origin = self.items.origins[item];
-        let user_block = self.block_numbers.get(&user.block(ctx)).copied();
+        let mut around = std::iter::successors(Some(user.block(ctx)), |block| {
+            block.deref(ctx).get_parent_block(ctx)
+        });
+        let user_block = around.find_map(|block| self.block_numbers.get(&block).copied());
         let mixes_iterations = |cycle: CycleId| {
             let Some(user_block) = user_block else { return true };
             self.divergence.cycles[cycle.0] && user_block != origin.block

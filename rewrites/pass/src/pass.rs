@@ -1,12 +1,12 @@
 //! The two steps of a pass, and what each is handed.
 
-use std::any::Any;
+use std::{any::Any, sync::Arc};
 
 use pliron::{context::Context, result::Result};
-use wavefold_dialects::{Function, Module, ModuleInfo, Opcode, OpcodeSet, SymbolId};
+use wavefold_dialects::{Cfg, Function, Module, ModuleInfo, OpcodeSet, SymbolId};
 use wavefold_rewrite::Remarks;
 
-use crate::{Facts, OptionInfo, Options, Settings};
+use crate::{Analyses, Facts, OptionInfo, Options, Settings};
 
 /// Plain data that plans leave for a report, one value of each type.
 #[derive(Debug, Default)]
@@ -80,6 +80,8 @@ pub struct FunctionScope<'a> {
     pub remarks: &'a mut Remarks,
     /// Text for the user. The driver writes it to standard error, in the order of the functions.
     pub printed: &'a mut String,
+    /// What [`FunctionScope::analysis`] has computed. It is kept while no step changes the function.
+    pub analyses: Analyses,
 }
 
 impl<'a> FunctionScope<'a> {
@@ -93,8 +95,26 @@ impl<'a> FunctionScope<'a> {
         remarks: &'a mut Remarks,
         printed: &'a mut String,
     ) -> Self {
-        let opcodes = OpcodeSet::range(Opcode::Constant, Opcode::Other);
-        Self { ctx, function, module, opcodes, facts, settings, remarks, printed }
+        let (opcodes, analyses) = (OpcodeSet::ALL, Analyses::default());
+        Self { ctx, function, module, opcodes, facts, settings, remarks, printed, analyses }
+    }
+
+    /// An analysis of the function, computed once until the function changes. A step that changes it
+    /// and then asks again calls [`Analyses::clear`] in between.
+    pub fn analysis<T: Analysis>(&self) -> Arc<T> {
+        self.analyses.get_or(|| T::compute(self))
+    }
+}
+
+/// Facts about a function that follow from its body, and that several passes need.
+pub trait Analysis: Any + Sized {
+    /// Computes it. It may ask the scope for other analyses.
+    fn compute(scope: &FunctionScope) -> Self;
+}
+
+impl Analysis for Cfg {
+    fn compute(scope: &FunctionScope) -> Self {
+        Self::new(scope.ctx, scope.function)
     }
 }
 

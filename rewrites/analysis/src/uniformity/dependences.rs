@@ -3,15 +3,16 @@
 use std::ops::Range;
 
 use pliron::linked_list::ContainsLinkedList;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use wavefold_dialects::{Adjacency, Cfg, edges, interfaces::Lanes, prelude::*};
 
 use super::{
     escapes::Escape,
     paths::{Node, arrival, block_node, node_count},
+    regions::Flow,
     sources::Sources,
 };
-use crate::Cycles;
+use crate::cycles::Cycles;
 
 /// Something that can be divergent. The first are the blocks' branches, by block number; values follow.
 pub(super) type Item = usize;
@@ -51,20 +52,39 @@ impl Items {
                     if number == 0 { sources.parameter(index) } else { Lanes::FollowOperands };
                 items.add(argument, Origin { lanes, ..follower(number) });
             }
-            for op in block.deref(ctx).iter(ctx) {
-                let (opcode, this) = (op.opcode(ctx), op.deref(ctx));
-                let fixed =
-                    opcode.is_pure() && this.operands().all(|operand| items.is_constant(operand));
-                for (index, result) in this.results().enumerate() {
-                    let lanes = sources.result(ctx, op, opcode, index);
-                    let constant = fixed && lanes != Lanes::Divergent;
-                    let lanes = if constant { Lanes::Uniform } else { lanes };
-                    items.add(result, Origin { block: number, lanes, constant });
-                }
-            }
+            items.add_results(ctx, sources, *block, number);
             items.in_block.push(first..items.origins.len());
         }
         items
+    }
+
+    /// Values in nested regions count as values of the function's block around them.
+    fn add_results(&mut self, ctx: &Context, sources: &Sources, block: BlockPtr, number: usize) {
+        for op in block.deref(ctx).iter(ctx) {
+            let (opcode, this) = (op.opcode(ctx), op.deref(ctx));
+            if let Some(flow) = Flow::of(ctx, op) {
+                let receivers: FxHashSet<_> = flow.steps.iter().map(|step| step.1).collect();
+                let arguments = flow.blocks.iter().flat_map(|block| block.arguments(ctx));
+                for value in this.results().chain(arguments) {
+                    let lanes = if receivers.contains(&value) {
+                        Lanes::FollowOperands
+                    } else {
+                        Lanes::Divergent
+                    };
+                    self.add(value, Origin { block: number, lanes, constant: false });
+                }
+                flow.blocks.iter().for_each(|inner| self.add_results(ctx, sources, *inner, number));
+                continue;
+            }
+            let fixed =
+                opcode.is_pure() && this.operands().all(|operand| self.is_constant(operand));
+            for (index, result) in this.results().enumerate() {
+                let lanes = sources.result(ctx, op, opcode, index);
+                let constant = fixed && lanes != Lanes::Divergent;
+                let lanes = if constant { Lanes::Uniform } else { lanes };
+                self.add(result, Origin { block: number, lanes, constant });
+            }
+        }
     }
 
     fn add(&mut self, value: Value, origin: Origin) {
@@ -96,14 +116,7 @@ impl Dependences {
         let mut walk =
             Walk { ctx, cfg, cycles, items, dependences, arrivals: FxHashMap::default() };
         for (number, block) in cfg.blocks.iter().enumerate() {
-            let (this, place) = (block.deref(ctx), cycles.place(number));
-            let mut results = items.in_block[number].clone().skip(this.get_num_arguments());
-            for op in this.iter(ctx) {
-                let op = op.deref(ctx);
-                for result in results.by_ref().take(op.get_num_results()) {
-                    op.operands().for_each(|operand| walk.add_use(operand, result, place));
-                }
-            }
+            walk.add_operands(*block, cycles.place(number));
             walk.add_branch(number, block.terminator(ctx));
         }
         walk.dependences
@@ -121,6 +134,26 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
+    fn add_operands(&mut self, block: BlockPtr, place: Option<usize>) {
+        let (ctx, items) = (self.ctx, self.items);
+        for op in block.deref(ctx).iter(ctx) {
+            if let Some(flow) = Flow::of(ctx, op) {
+                for (value, receiver) in flow.steps {
+                    if let Some(receiver) = items.numbers.get(&receiver) {
+                        self.add_use(value, *receiver, place);
+                    }
+                }
+                flow.blocks.into_iter().for_each(|inner| self.add_operands(inner, place));
+                continue;
+            }
+            let op = op.deref(ctx);
+            for result in op.results().filter(|_| op.get_num_operands() > 0) {
+                op.operands()
+                    .for_each(|operand| self.add_use(operand, items.numbers[&result], place));
+            }
+        }
+    }
+
     fn add_use(&mut self, value: Value, dependent: Item, user: Option<usize>) {
         if self.items.origins[dependent].lanes != Lanes::FollowOperands {
             return;

@@ -29,6 +29,7 @@ fn reaches_source(ctx: &Context, function: Function, sources: &Sources, start: V
         let Some(&value) = found.get(step) else { break };
         let index = value.find_index(ctx);
         let (lanes, inputs) = match (value.definition(ctx), value.defining_block()) {
+            (Some((_, op)), _) if op.deref(ctx).num_regions() > 0 => continue,
             (Some((opcode, op)), _) => (sources.result(ctx, op, opcode, index), op.operands(ctx)),
             (_, Some(block)) if Some(block) != function.entry(ctx) && block.num_preds(ctx) <= 2 => {
                 let inputs = phi_inputs(ctx, value).into_iter().map(|input| input.1);

@@ -1,15 +1,14 @@
 //! Where divergence starts, and what is uniform whatever its operands are.
 
 use wavefold_dialects::{
-    Convention, Signature,
+    Convention, Form, Intrinsic, Lanes, Meaning, Signature,
     gpu::{Id, Reduction},
-    interfaces::{Lanes, lanes_of},
     prelude::*,
 };
 use wavefold_pass::Facts;
 use wavefold_target::AddressSpace;
 
-use super::intrinsics;
+use super::members::{is_scalar_member, scalar_outputs};
 
 const SPIR_PRIVATE: u32 = 0;
 const SPIR_GENERIC: u32 = 4;
@@ -67,15 +66,11 @@ impl<'a> Sources<'a> {
     pub fn result(&self, ctx: &Context, op: OpPtr, opcode: Opcode, index: usize) -> Lanes {
         use Opcode::*;
         match opcode {
-            Load | AtomicLoad => self.load(ctx, op),
             Call => self.call(ctx, op),
             Id => self.id(op.props(ctx)),
             AddrSpaceCast if self.names_own_lane(ctx, op) => Lanes::Divergent,
             LShr | AShr | UDiv | And if self.drops_lane_bits(ctx, op, opcode) => Lanes::Uniform,
             ExtractValue if is_scalar_member(ctx, op) => Lanes::Uniform,
-            Ballot | Vote | LaneCount | ReadLane | ReadFirstLane | KernelId | LdsLookup => {
-                Lanes::Uniform
-            }
             Reduce => {
                 let cluster = op.props::<Reduction>(ctx).cluster;
                 uniform_if(cluster.is_none_or(|lanes| {
@@ -83,10 +78,19 @@ impl<'a> Sources<'a> {
                 }))
             }
             Scan => uniform_if(index == 1),
-            Alloca | SetInactive | StrictWwm => Lanes::FollowOperands,
-            _ if opcode.is_pure() => Lanes::FollowOperands,
-            Other => lanes_of(ctx, op).unwrap_or(Lanes::Divergent),
-            _ => Lanes::Divergent,
+            // Its regions may use any value.
+            Other if op.deref(ctx).num_regions() > 0 => {
+                uniform_if(op.meaning(ctx).lanes == Lanes::Uniform)
+            }
+            Other => self.by_meaning(ctx, op, op.meaning(ctx)),
+            _ => self.by_meaning(ctx, op, opcode.meaning()),
+        }
+    }
+
+    fn by_meaning(&self, ctx: &Context, op: OpPtr, meaning: Meaning) -> Lanes {
+        match meaning.lanes {
+            Lanes::FollowOperands if meaning.may_read() => self.load(ctx, op),
+            lanes => lanes,
         }
     }
 
@@ -111,7 +115,7 @@ impl<'a> Sources<'a> {
         let Some(name) = call.intrinsic(ctx) else {
             return match call.callee(ctx) {
                 Callee::Asm { constraints, .. } => {
-                    uniform_if(intrinsics::scalar_outputs(&constraints).all(|scalar| scalar))
+                    uniform_if(scalar_outputs(&constraints).all(|scalar| scalar))
                 }
                 _ if op.value(ctx).is_none() => Lanes::Uniform,
                 Callee::Direct(callee)
@@ -122,15 +126,11 @@ impl<'a> Sources<'a> {
                 _ => Lanes::Divergent,
             };
         };
-        match work_item_id(&name) {
-            Some(id) => self.id(id),
-            None if intrinsics::is_load(&name) => self.load(ctx, op),
-            None if name.starts_with("llvm.amdgcn.addrspacecast")
-                && self.names_own_lane(ctx, op) =>
-            {
-                Lanes::Divergent
-            }
-            None => intrinsics::of_intrinsic(&name),
+        let intrinsic = Intrinsic::named(&name);
+        match (intrinsic.form(), intrinsic.stem()) {
+            (Some(Form::Id(id)), _) => self.id(id),
+            (_, "amdgcn.addrspacecast.nonnull") if self.names_own_lane(ctx, op) => Lanes::Divergent,
+            _ => self.by_meaning(ctx, op, intrinsic.meaning()),
         }
     }
 
@@ -146,8 +146,7 @@ impl<'a> Sources<'a> {
         uniform_if(match id {
             Id::WorkItemY => is_flat(1) || fills_waves(1),
             Id::WorkItemZ => is_flat(2) || fills_waves(2),
-            Id::WorkgroupX | Id::WorkgroupY | Id::WorkgroupZ | Id::WaveSize => true,
-            _ => false,
+            _ => Form::Id(id).meaning().lanes == Lanes::Uniform,
         })
     }
 
@@ -172,35 +171,6 @@ impl<'a> Sources<'a> {
     }
 }
 
-fn work_item_id(intrinsic: &str) -> Option<Id> {
-    match intrinsic.strip_prefix("llvm.amdgcn.workitem.id.")? {
-        "x" => Some(Id::WorkItemX),
-        "y" => Some(Id::WorkItemY),
-        _ => Some(Id::WorkItemZ),
-    }
-}
-
 fn is_x_id(ctx: &Context, value: Value) -> bool {
-    let id = match value.definition(ctx) {
-        Some((Opcode::Id, op)) => Some(op.props(ctx)),
-        Some((Opcode::Call, op)) => {
-            Call::of(ctx, op).and_then(|call| work_item_id(&call.intrinsic(ctx)?))
-        }
-        _ => None,
-    };
-    id == Some(Id::WorkItemX)
-}
-
-/// Whether an `extractvalue` takes the one of a call's results that is in a scalar register.
-fn is_scalar_member(ctx: &Context, extract: OpPtr) -> bool {
-    let Some(call) = extract.operand(ctx, 0).defining_op().and_then(|op| Call::of(ctx, op)) else {
-        return false;
-    };
-    match (call.callee(ctx), extract.value_indices(ctx).as_slice()) {
-        (Callee::Intrinsic(name), [1]) => intrinsics::gives_saved_mask(&name),
-        (Callee::Asm { constraints, .. }, [index]) => {
-            intrinsics::scalar_outputs(&constraints).nth(*index as usize) == Some(true)
-        }
-        _ => false,
-    }
+    value.defining_op().is_some_and(|op| op.form(ctx) == Form::Id(Id::WorkItemX))
 }
