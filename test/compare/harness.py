@@ -17,6 +17,7 @@ TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target"))
 BIN = Path(os.environ.get("WAVEFOLD_BIN", TARGET / "debug"))
 SHARED = Path(os.environ.get("WAVEFOLD_SHARED", ROOT.parent / "shared"))
 REAL_KERNELS = Path(os.environ.get("WAVEFOLD_REAL_KERNELS", TARGET / "real-kernels"))
+CLANG_23 = TARGET / "llvm23" / "bin" / "clang-23"
 WAVEFOLD_OPT = BIN / "wavefold-opt"
 WAVEFOLD_RUN = BIN / "wavefold-run"
 
