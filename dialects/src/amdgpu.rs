@@ -78,7 +78,7 @@ impl BufferAtomic {
     /// The bit of the policy operand that makes the access volatile.
     pub const VOLATILE: u128 = 1 << 31;
 
-    const INTRINSIC_KINDS: [(RmwKind, &str); 15] = [
+    const INTRINSIC_KINDS: [(RmwKind, &str); 17] = [
         (RmwKind::Xchg, "swap"),
         (RmwKind::Add, "add"),
         (RmwKind::Sub, "sub"),
@@ -91,6 +91,8 @@ impl BufferAtomic {
         (RmwKind::Xor, "xor"),
         (RmwKind::UIncWrap, "inc"),
         (RmwKind::UDecWrap, "dec"),
+        (RmwKind::USubCond, "cond.sub.u32"),
+        (RmwKind::USubSat, "sub.clamp.u32"),
         (RmwKind::FAdd, "fadd"),
         (RmwKind::FMin, "fmin"),
         (RmwKind::FMax, "fmax"),

@@ -1,6 +1,10 @@
 //! A function's control flow as a graph of numbers.
 
-use pliron::{context::Context, linked_list::ContainsLinkedList};
+use pliron::{
+    context::{Context, Ptr},
+    linked_list::ContainsLinkedList,
+    region::Region,
+};
 use rustc_hash::FxHashMap;
 
 use crate::{Adjacency, BlockPtr, Dominators, Function};
@@ -24,7 +28,12 @@ pub struct Cfg {
 impl Cfg {
     /// The graph of a function that has a body.
     pub fn new(ctx: &Context, function: Function) -> Self {
-        let blocks = function.blocks(ctx);
+        Self::of_region(ctx, function.0.deref(ctx).get_region(0))
+    }
+
+    /// The graph of a region's own blocks, of which there must be one at least.
+    pub fn of_region(ctx: &Context, region: Ptr<Region>) -> Self {
+        let blocks: Vec<_> = region.deref(ctx).iter(ctx).collect();
         let numbers: FxHashMap<_, _> = blocks.iter().copied().zip(0..).collect();
         let mut successors: Adjacency = vec![Default::default(); blocks.len()];
         let mut predecessors = successors.clone();

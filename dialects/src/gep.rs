@@ -123,8 +123,7 @@ impl Gep {
                 let outer = reached;
                 reached = Self::step(ctx, outer, constant.map(|field| field as u32))?;
                 if outer.kind(ctx) == TypeKind::Struct {
-                    let field_offset =
-                        *layout.field_offsets(ctx, outer)?.get(constant? as usize)?;
+                    let field_offset = layout.field_offset(ctx, outer, constant? as usize)?;
                     offset.constant = offset.constant.wrapping_add(field_offset as i64);
                     continue;
                 }

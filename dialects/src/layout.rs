@@ -3,7 +3,7 @@
 use pliron::{context::Context, r#type::TypeHandle};
 use rustc_hash::FxHashMap;
 
-use crate::{TypeExt, TypeKind};
+use crate::{TypeExt, TypeKind, memo};
 
 /// The room that a type takes, in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +18,7 @@ pub struct TypeLayout {
 }
 
 /// Widths in bits and an alignment in bytes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 struct PointerSpec {
     space: u32,
     bits: u32,
@@ -27,7 +27,7 @@ struct PointerSpec {
 }
 
 /// A parsed `target datalayout`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct DataLayout {
     pointers: Vec<PointerSpec>,
     /// The letter (`i`, `f` or `v`), the width in bits and the alignment in bytes.
@@ -41,7 +41,12 @@ pub struct DataLayout {
 const DEFAULTS: &str =
     "p:64:64-i1:8-i8:8-i16:16-i32:32-i64:32-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128";
 
-type Memo = FxHashMap<TypeHandle, TypeLayout>;
+/// The offsets of each struct's fields, and its own layout.
+type Memo = FxHashMap<TypeHandle, (Vec<u64>, TypeLayout)>;
+
+/// The structs that were laid out under one data layout.
+#[derive(Default)]
+pub(crate) struct PlacedStructs(Option<DataLayout>, Memo);
 
 impl DataLayout {
     /// Parses a layout string. The error is the entry that makes no sense.
@@ -126,12 +131,46 @@ impl DataLayout {
 
     /// The layout of a type, or `None` if it has no size or that overflows.
     pub fn of(&self, ctx: &Context, ty: TypeHandle) -> Option<TypeLayout> {
-        self.memoised(ctx, ty, &mut Memo::default())
+        match ty.kind(ctx) {
+            TypeKind::Struct | TypeKind::Array(..) => {
+                self.with_memo(ctx, |memo| self.memoised(ctx, ty, memo))
+            }
+            _ => self.memoised(ctx, ty, &mut Memo::default()),
+        }
     }
 
     /// The offset of each field of a struct.
     pub fn field_offsets(&self, ctx: &Context, ty: TypeHandle) -> Option<Vec<u64>> {
-        Some(self.place_fields(ctx, ty, &mut Memo::default())?.0)
+        self.with_memo(ctx, |memo| Some(self.placed(ctx, ty, memo)?.0.clone()))
+    }
+
+    /// The offset of one field of a struct.
+    pub fn field_offset(&self, ctx: &Context, ty: TypeHandle, field: usize) -> Option<u64> {
+        self.with_memo(ctx, |memo| self.placed(ctx, ty, memo)?.0.get(field).copied())
+    }
+
+    fn with_memo<R>(&self, ctx: &Context, ask: impl FnOnce(&mut Memo) -> R) -> R {
+        let Some(placed) = memo::find::<PlacedStructs>(ctx) else {
+            return ask(&mut Memo::default());
+        };
+        let placed = &mut *placed.borrow_mut();
+        if placed.0.as_ref() != Some(self) {
+            *placed = PlacedStructs(Some(self.clone()), Memo::default());
+        }
+        ask(&mut placed.1)
+    }
+
+    fn placed<'m>(
+        &self,
+        ctx: &Context,
+        ty: TypeHandle,
+        memo: &'m mut Memo,
+    ) -> Option<&'m (Vec<u64>, TypeLayout)> {
+        if !memo.contains_key(&ty) {
+            let placed = self.place_fields(ctx, ty, memo)?;
+            memo.insert(ty, placed);
+        }
+        memo.get(&ty)
     }
 
     fn memoised(&self, ctx: &Context, ty: TypeHandle, memo: &mut Memo) -> Option<TypeLayout> {
@@ -160,13 +199,7 @@ impl DataLayout {
                 let element = self.memoised(ctx, element, memo)?;
                 (element.size.checked_mul(length)?, element.align)
             }
-            TypeKind::Struct => {
-                if !memo.contains_key(&ty) {
-                    let layout = self.place_fields(ctx, ty, memo)?.1;
-                    memo.insert(ty, layout);
-                }
-                return Some(memo[&ty]);
-            }
+            TypeKind::Struct => return Some(self.placed(ctx, ty, memo)?.1),
             TypeKind::Target => {
                 let name = ty.as_target(ctx)?.name;
                 let stand_in = match &*name {

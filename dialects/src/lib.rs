@@ -35,6 +35,7 @@ pub mod lds;
 pub mod llx;
 mod meaning;
 mod meaning_ext;
+mod memo;
 mod metadata;
 mod module;
 mod op_ext;
@@ -67,7 +68,7 @@ pub use metadata::{Attachments, Md, Metadata};
 pub use module::{
     Header, Module, ModuleInfo, Name, References, Symbol, SymbolId, SymbolKind, SymbolSource,
 };
-pub use op_ext::{OpExt, ValueExt, has_metadata};
+pub use op_ext::{ATTR_KEY_NAME, OpExt, ValueExt, has_metadata};
 pub use opcode::{Opcode, OpcodeSet};
 pub use root::{Root, op_type};
 pub use text::Text;

@@ -1,6 +1,6 @@
 //! Metadata. Nodes stay text until someone asks, since most are debug information that no pass reads.
 
-use std::{fmt, ops::Range};
+use std::{collections::BTreeMap, fmt, ops::Range};
 
 use pliron::{
     combine::Parser,
@@ -14,6 +14,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::{Text, op_ext::DebugLocationAttr, text};
+
+const MODULE_FLAGS: &str = "llvm.module.flags";
 
 /// A metadata node or operand. `Display` gives LLVM's text.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -286,13 +288,36 @@ impl Metadata {
         }
     }
 
-    /// The value of an entry of `!llvm.module.flags`.
-    pub fn module_flag(&self, name: &str) -> Option<Md> {
-        let (_, flags) = self.named.iter().find(|list| &*list.0 == "llvm.module.flags")?;
-        flags.iter().find_map(|flag| match self.resolve(flag).operands() {
-            [_, key, value] if key.as_str() == Some(name) => Some(value.clone()),
+    /// The key and the value of each entry of `!llvm.module.flags`.
+    pub fn module_flags(&self) -> impl Iterator<Item = (Text, Md)> {
+        let lists = self.named.iter().filter(|list| &*list.0 == MODULE_FLAGS);
+        lists.flat_map(|list| &list.1).filter_map(|flag| match self.resolve(flag).operands() {
+            [_, Md::String(key), value] => Some((key.clone(), value.clone())),
             _ => None,
         })
+    }
+
+    /// The value of an entry of `!llvm.module.flags`.
+    pub fn module_flag(&self, name: &str) -> Option<Md> {
+        self.module_flags().find(|flag| &*flag.0 == name).map(|flag| flag.1)
+    }
+
+    /// Adds flags on which linked modules must agree, in place of any with their keys.
+    pub fn set_module_flags(&mut self, flags: BTreeMap<String, Md>) {
+        const ERROR_IF_DIFFERENT: Md = Md::Int(32, 1);
+        let mut named = std::mem::take(&mut self.named);
+        for (_, list) in named.iter_mut().filter(|list| &*list.0 == MODULE_FLAGS) {
+            list.retain(|flag| {
+                let flag = self.resolve(flag);
+                let key = flag.operands().get(1).and_then(Md::as_str);
+                key.is_none_or(|key| !flags.contains_key(key))
+            });
+        }
+        self.named = named;
+        for (key, value) in flags {
+            let flag = self.add(vec![ERROR_IF_DIFFERENT, Md::String(key.as_str().into()), value]);
+            self.extend_named(MODULE_FLAGS.into(), vec![flag]);
+        }
     }
 
     /// The place in the user's own source that an op's debug location names.

@@ -40,7 +40,11 @@ use crate::{
     dictionary::Dictionary,
 };
 
-dict_key!(ATTR_KEY_NAME, "wavefold_name");
+dict_key!(
+    /// The attribute that holds LLVM's name of a result or a block.
+    ATTR_KEY_NAME,
+    "wavefold_name"
+);
 dict_key!(ATTR_KEY_METADATA, "wavefold_metadata");
 dict_key!(ATTR_KEY_PROPS, "wavefold_props");
 

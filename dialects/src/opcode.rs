@@ -227,6 +227,12 @@ opcodes! {
         Id "gpu.id" = PURE.divergent(), gpu::IdOp;
         Barrier "gpu.barrier" = Meaning::of(Synchronizes).convergent(), gpu::BarrierOp;
     }
+    /// `amdgpu` ops on flat pointers and buffers.
+    AMDGPU_MEMORY {
+        IsSpace "amdgpu.is_space" = PURE, amdgpu::IsSpaceOp;
+        Aperture "amdgpu.aperture" = PURE, amdgpu::ApertureOp;
+        BufferAtomic "amdgpu.buffer_atomic" = BUFFER_UPDATE, amdgpu::BufferAtomicOp;
+    }
     /// `amdgpu` ops that move values between lanes, or in and out of whole-wave mode.
     LANE_MOVES {
         Dpp "amdgpu.dpp" = CROSS_LANE, amdgpu::DppOp;
@@ -238,19 +244,16 @@ opcodes! {
         StrictWwm "amdgpu.strict_wwm" = Meaning::of(Computes).convergent().needs("wwm"),
             amdgpu::StrictWwmOp;
     }
+    /// `amdgpu` ops of pixel shaders.
+    PIXELS {
+        Live "amdgpu.live" = Meaning::of(Observes).divergent(), amdgpu::LiveOp;
+    }
     /// The `amdgpu` ops between LDS variables and their addresses.
     LDS {
         LdsFrame "amdgpu.lds_frame" = Meaning::UNKNOWN, lds::LdsFrameOp;
         LdsAddress "amdgpu.lds_address" = PURE, lds::LdsAddressOp;
         LdsLookup "amdgpu.lds_lookup" = Meaning::of(Computes).uniform(), lds::LdsLookupOp;
         KernelId "amdgpu.kernel_id" = PURE.uniform().needs("lds-kernel-id"), lds::KernelIdOp;
-    }
-    /// The remaining `amdgpu` ops that LLVM has no instruction for.
-    OTHER_AMDGPU {
-        IsSpace "amdgpu.is_space" = PURE, amdgpu::IsSpaceOp;
-        Aperture "amdgpu.aperture" = PURE, amdgpu::ApertureOp;
-        BufferAtomic "amdgpu.buffer_atomic" = BUFFER_UPDATE, amdgpu::BufferAtomicOp;
-        Live "amdgpu.live" = Meaning::of(Observes).divergent(), amdgpu::LiveOp;
     }
 }
 
@@ -341,7 +344,8 @@ impl OpcodeSet {
     pub const GPU: Self =
         Self::VOTES.union(Self::LANE_READS).union(Self::FOLDS).union(Self::OTHER_GPU);
     /// The `amdgpu` ops that LLVM has no instruction for.
-    pub const AMDGPU: Self = Self::LANE_MOVES.union(Self::LDS).union(Self::OTHER_AMDGPU);
+    pub const AMDGPU: Self =
+        Self::LANE_MOVES.union(Self::LDS).union(Self::AMDGPU_MEMORY).union(Self::PIXELS);
 
     /// The opcodes from `first` to `last`, in the order of their declaration.
     pub const fn range(first: Opcode, last: Opcode) -> Self {

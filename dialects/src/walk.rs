@@ -13,7 +13,7 @@ use pliron::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::root::op_type;
+use crate::{layout::PlacedStructs, memo, root::op_type};
 
 #[inline]
 fn walk(ctx: &Context, root: Ptr<Operation>, mut visit: impl FnMut(Ptr<Operation>)) {
@@ -50,7 +50,7 @@ pub fn nested_ops_by_type(
     is_wanted: &mut dyn FnMut(TypeId) -> bool,
 ) -> Vec<Ptr<Operation>> {
     let spare = RefCell::default();
-    let memo = &mut *TypeMemo::of(ctx).unwrap_or(&spare).borrow_mut();
+    let memo = &mut *memo::find::<TypeMemo>(ctx).unwrap_or(&spare).borrow_mut();
     let (mut ops, mut verdicts) = (Vec::new(), vec![None; memo.types.len()]);
     walk(ctx, root, |op| {
         let number = memo.number(ctx, op);
@@ -64,12 +64,11 @@ pub fn nested_ops_by_type(
     ops
 }
 
-/// Lets later walks in this context reuse what earlier ones learnt.
+/// Lets later walks and layouts in this context reuse what earlier ones learnt.
 #[doc(hidden)]
 pub fn remember_op_types(ctx: &mut Context) {
-    if TypeMemo::of(ctx).is_none() {
-        ctx.aux_data.insert(Box::new(RefCell::new(TypeMemo::with_places(2048))));
-    }
+    memo::install(ctx, || TypeMemo::with_places(2048));
+    memo::install(ctx, PlacedStructs::default);
 }
 
 /// The types of recent ops, for each of which pliron makes three virtual calls.
@@ -90,10 +89,6 @@ impl Default for TypeMemo {
 impl TypeMemo {
     fn with_places(power_of_two: usize) -> Self {
         Self { recent: vec![None; power_of_two], types: Vec::new(), numbers: FxHashMap::default() }
-    }
-
-    fn of(ctx: &Context) -> Option<&RefCell<Self>> {
-        ctx.aux_data.values().find_map(|data| data.downcast_ref())
     }
 
     /// The place of an op's type in `types`.

@@ -43,7 +43,7 @@ impl<'a> Sources<'a> {
     pub fn new(ctx: &Context, function: Function, facts: &'a Facts) -> Self {
         let signature = function.signature(ctx);
         // The last workgroup of a grid may then be narrower, which puts several rows in a wave.
-        let ragged = signature.attributes.get("uniform-work-group-size") == Some("false");
+        let ragged = !facts.uniform_groups;
         let group =
             facts.group_size.filter(|[_, y, z]| !facts.spirv && (!ragged || (*y, *z) == (1, 1)));
         Self { facts, signature, group }
@@ -56,7 +56,7 @@ impl<'a> Sources<'a> {
     pub fn parameter(&self, index: usize) -> Lanes {
         let param = self.signature.param(index);
         uniform_if(match self.facts.convention {
-            Convention::Kernel => true,
+            Convention::Kernel => self.facts.is_launched(),
             Convention::Callable => param.has("inreg"),
             _ => param.has("inreg") || param.has("byval"),
         })
