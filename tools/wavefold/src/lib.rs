@@ -120,8 +120,5 @@ pub mod ll {
     }
 }
 
-/// SPIR-V for OpenCL.
 #[cfg(feature = "spirv")]
-pub mod spirv {
-    pub use wavefold_spirv::{Options, Version, emit};
-}
+pub mod spirv;

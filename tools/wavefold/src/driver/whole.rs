@@ -61,8 +61,8 @@ pub(super) use spirv::check_flags as check_spirv_flags;
 mod spirv {
     use super::*;
 
-    fn options(args: &Args) -> Result<wavefold_spirv::Options, String> {
-        let mut options = wavefold_spirv::Options::default();
+    fn options(args: &Args) -> Result<crate::spirv::Options, String> {
+        let mut options = crate::spirv::Options::default();
         let version = args.spirv_version.as_deref().map(str::parse).transpose();
         options.version = version.map_err(|error| format!("--spirv-version: {error}"))?;
         options.extensions = args.spirv_ext.clone();
@@ -79,7 +79,7 @@ mod spirv {
         module: &mut Module,
         remarks: &mut Remarks,
     ) -> IrResult<Vec<u8>> {
-        wavefold_spirv::emit(ctx, module, &options(args).expect("checked with the flags"), remarks)
+        crate::spirv::emit(ctx, module, &options(args).expect("checked with the flags"), remarks)
     }
 }
 
