@@ -143,7 +143,7 @@ entry:
   br label %loop
 loop:
   %i = phi i32 [ 0, %entry ], [ %next, %loop ]
-  ; expected-remark @below {{not known to end}}
+  ; expected-remark @below {{if a test of the step shows that the loop ends}}
   atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
   %next = add i32 %i, 64
   %more = icmp ult i32 %next, %n
@@ -157,7 +157,7 @@ entry:
   br label %loop
 loop:
   %i = phi i32 [ 0, %entry ], [ %next, %loop ]
-  ; expected-remark @below {{not known to end}}
+  ; expected-remark @below {{if a test of the step shows that the loop ends}}
   atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
   %next = add i32 %i, 1
   %more = icmp ule i32 %next, %n
@@ -171,7 +171,7 @@ entry:
   br label %loop
 loop:
   %i = phi i32 [ 0, %entry ], [ %next, %loop ]
-  ; expected-remark @below {{not known to end}}
+  ; expected-remark @below {{if a test of the step shows that the loop ends}}
   atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
   %next = add nsw i32 %i, %n
   %more = icmp ult i32 %next, %n
@@ -185,7 +185,7 @@ entry:
   br label %loop
 loop:
   %i = phi i32 [ 0, %entry ], [ %next, %loop ]
-  ; expected-remark @below {{not known to end}}
+  ; expected-remark @below {{the loop polls memory}}
   atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
   %flag = load atomic i32, ptr addrspace(1) %other monotonic, align 4
   %next = add i32 %i, 1
@@ -462,7 +462,7 @@ loop:
   %i = phi i32 [ 0, %entry ], [ %next, %loop ]
   ; expected-remark @below {{may alias its address}}
   atomicrmw add ptr addrspace(3) @dynamic, i32 %i monotonic
-  %seen = load atomic i32, ptr addrspace(3) @also_dynamic monotonic, align 4
+  %seen = load i32, ptr addrspace(3) @also_dynamic
   %next = add i32 %i, 1
   %more = icmp slt i32 %next, %n
   br i1 %more, label %loop, label %done
@@ -491,10 +491,133 @@ entry:
   br label %loop
 loop:
   %i = phi i32 [ 0, %entry ], [ %next, %loop ]
-  ; expected-remark @below {{not known to end}}
+  ; expected-remark @below {{if a test of the step shows that the loop ends}}
   atomicrmw add ptr addrspace(1) %p, i32 %i monotonic
   %next = add nsw i32 %i, %step
   %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @follows_links(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{not known to end}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
+  %link = getelementptr i32, ptr addrspace(1) %other, i32 %i
+  %next = load i32, ptr addrspace(1) %link
+  %more = icmp ne i32 %next, 0
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @function_must_progress(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) mustprogress {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{accumulates in a register}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
+  %link = getelementptr i32, ptr addrspace(1) %other, i32 %i
+  %next = load i32, ptr addrspace(1) %link
+  %more = icmp ne i32 %next, 0
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @loop_must_progress(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{accumulates in a register}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
+  %link = getelementptr i32, ptr addrspace(1) %other, i32 %i
+  %next = load i32, ptr addrspace(1) %link
+  %more = icmp ne i32 %next, 0
+  br i1 %more, label %loop, label %done, !llvm.loop !103
+done:
+  ret void
+}
+
+!103 = distinct !{!103, !104}
+!104 = !{!"llvm.loop.mustprogress"}
+
+define amdgpu_kernel void @for_ever(ptr addrspace(1) %p) mustprogress {
+entry:
+  br label %loop
+loop:
+  ; expected-remark @below {{not known to end}}
+  atomicrmw add ptr addrspace(1) %p, i32 1 monotonic
+  br label %loop
+}
+
+define amdgpu_kernel void @takes_tickets(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{accumulates in a register}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
+  %ticket = atomicrmw add ptr addrspace(1) %other, i32 1 monotonic
+  store i32 %ticket, ptr addrspace(3) @shared
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @waits_for_a_ticket(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{the loop polls memory}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
+  %ticket = atomicrmw add ptr addrspace(1) %other, i32 1 monotonic
+  %next = add i32 %i, 1
+  %is_patient = icmp ult i32 %next, %n
+  %is_waiting = icmp ne i32 %ticket, 7
+  %more = and i1 %is_patient, %is_waiting
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @polls_in_every_round(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{the loop polls memory}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
+  %seen = atomicrmw or ptr addrspace(1) %other, i32 0 monotonic
+  store i32 %seen, ptr addrspace(3) @shared
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define amdgpu_kernel void @updates_commute(ptr addrspace(1) %p, ptr addrspace(1) %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{accumulates in a register}}
+  atomicrmw add ptr addrspace(1) %p, i32 %i syncscope("agent") monotonic
+  %bin = getelementptr i32, ptr addrspace(1) %other, i32 %i
+  ; expected-remark @below {{the address changes in the loop}}
+  atomicrmw sub ptr addrspace(1) %bin, i32 1 monotonic
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
   br i1 %more, label %loop, label %done
 done:
   ret void

@@ -1,7 +1,7 @@
 ; Each reason for which aggregate-atomics leaves an atomic.
 ; RUN: wavefold-opt %s --mcpu gfx90a --passes 'aggregate-atomics{floats=exact}' --verify-diagnostics --emit pliron \
 ; RUN:   | FileCheck %s --implicit-check-not gpu.elect --implicit-check-not gpu.lane_rank
-; CHECK-COUNT-12: gpu.atomic_rmw
+; CHECK-COUNT-13: gpu.atomic_rmw
 target triple = "amdgcn-amd-amdhsa"
 
 define amdgpu_kernel void @operations(ptr addrspace(1) %p) {
@@ -23,9 +23,14 @@ define amdgpu_kernel void @addresses(ptr addrspace(1) %p, ptr addrspace(5) %own,
   ret void
 }
 
-define amdgpu_kernel void @buffers(ptr addrspace(8) %buffer) {
+define amdgpu_kernel void @buffers(ptr addrspace(8) %buffer, ptr addrspace(7) %fat) {
   ; expected-remark @below {{each volatile access must happen}}
   call i32 @llvm.amdgcn.raw.ptr.buffer.atomic.add.i32(i32 1, ptr addrspace(8) %buffer, i32 0, i32 0, i32 -2147483648)
+  ; expected-remark @below {{beyond the buffer's bounds every lane must get 0}}
+  %old = call i32 @llvm.amdgcn.raw.ptr.buffer.atomic.add.i32(i32 1, ptr addrspace(8) %buffer, i32 0, i32 0, i32 0)
+  ; expected-remark @below {{beyond the buffer's bounds every lane must get 0}}
+  %other = atomicrmw add ptr addrspace(7) %fat, i32 %old monotonic
+  store i32 %other, ptr addrspace(7) %fat
   ; expected-remark @below {{this atomic intrinsic has no combined form}}
   call i32 @llvm.amdgcn.raw.ptr.buffer.atomic.cmpswap.i32(i32 1, i32 0, ptr addrspace(8) %buffer, i32 0, i32 0, i32 0)
   ret void

@@ -1,5 +1,5 @@
 ; What aggregate-atomics builds, and that the lowered code gives the same results.
-; RUN: wavefold-opt %s --mcpu gfx90a --passes aggregate-atomics --verify-each --emit pliron | FileCheck %s
+; RUN: wavefold-opt %s --mcpu gfx90a --passes 'aggregate-atomics{buffers-in-bounds}' --verify-each --emit pliron | FileCheck %s
 ; RUN: wavefold-opt %s --mcpu gfx90a --passes default --check -o %t.ll
 ; RUN: wavefold-opt %s --mcpu gfx1100 --passes default --check --disable-output
 ; RUN: wavefold-opt %t.ll --mcpu gfx90a --passes default | diff - %t.ll

@@ -2,9 +2,8 @@
 ; the shape of the workgroup is a guess. The report names the line that calls an inlined wrapper.
 ; RUN: wavefold-opt %s --passes aggregate-atomics --report text --disable-output 2>&1 | FileCheck %s
 ; CHECK: kernel.cl:7:3: missed: {{.*}} behind a test of each id that the kernel reads
-; RUN: wavefold-opt %s --passes aggregate-atomics --float-atomics exact --hide-from-llc --remarks \
-; RUN:   --disable-output 2>&1 | FileCheck %s --check-prefix=EXACT
-; EXACT: it stays exact, and is hidden from LLVM
+; RUN: wavefold-opt %s --passes aggregate-atomics --float-atomics exact | FileCheck %s --check-prefix=EXACT
+; EXACT: asm "", "=v,0"
 target triple = "amdgcn-amd-amdhsa"
 
 declare void @_Z7barrierj(i32)

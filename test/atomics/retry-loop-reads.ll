@@ -1,5 +1,5 @@
 ; What else a retry loop may read, and tests against a constant as LLVM spells them.
-; RUN: wavefold-opt %s --mcpu gfx90a --passes raise-retry-loops --verify-diagnostics --check | FileCheck %s
+; RUN: wavefold-opt %s --mcpu gfx942 --passes raise-retry-loops --verify-diagnostics --check | FileCheck %s
 target triple = "amdgcn-amd-amdhsa"
 
 ; CHECK-LABEL: @may_read_its_cell(
@@ -12,7 +12,7 @@ loop:
   %loaded = load i32, ptr addrspace(1) %other
   %new = add i32 %seen, %loaded
   ; expected-remark @below {{another load in the loop may read the address}}
-  %pair = cmpxchg ptr addrspace(1) %p, i32 %seen, i32 %new monotonic monotonic
+  %pair = cmpxchg ptr addrspace(1) %p, i32 %seen, i32 %new syncscope("agent") monotonic monotonic
   %ok = extractvalue { i32, i1 } %pair, 1
   br i1 %ok, label %done, label %loop
 done:
@@ -29,7 +29,7 @@ loop:
   %loaded = load i32, ptr addrspace(1) %other
   %new = add i32 %seen, %loaded
   ; expected-remark @below {{became one atomic `add`}}
-  %pair = cmpxchg ptr addrspace(1) %p, i32 %seen, i32 %new monotonic monotonic
+  %pair = cmpxchg ptr addrspace(1) %p, i32 %seen, i32 %new syncscope("agent") monotonic monotonic
   %ok = extractvalue { i32, i1 } %pair, 1
   br i1 %ok, label %done, label %loop
 done:
@@ -48,7 +48,7 @@ loop:
   br i1 %is_enough, label %done, label %try
 try:
   ; expected-remark @below {{became one atomic `max`}}
-  %pair = cmpxchg ptr addrspace(1) %p, i32 %seen, i32 50 monotonic monotonic
+  %pair = cmpxchg ptr addrspace(1) %p, i32 %seen, i32 50 syncscope("agent") monotonic monotonic
   %ok = extractvalue { i32, i1 } %pair, 1
   %again = extractvalue { i32, i1 } %pair, 0
   br i1 %ok, label %done, label %loop
@@ -68,7 +68,7 @@ loop:
   br i1 %is_enough, label %done, label %try
 try:
   ; expected-remark @below {{became one atomic `umin`}}
-  %pair = cmpxchg ptr addrspace(1) %p, i32 %seen, i32 50 monotonic monotonic
+  %pair = cmpxchg ptr addrspace(1) %p, i32 %seen, i32 50 syncscope("agent") monotonic monotonic
   %ok = extractvalue { i32, i1 } %pair, 1
   %again = extractvalue { i32, i1 } %pair, 0
   br i1 %ok, label %done, label %loop
@@ -88,7 +88,7 @@ loop:
   br i1 %is_enough, label %done, label %try
 try:
   ; expected-remark @below {{does not end just when}}
-  %pair = cmpxchg ptr addrspace(1) %p, i32 %seen, i32 50 monotonic monotonic
+  %pair = cmpxchg ptr addrspace(1) %p, i32 %seen, i32 50 syncscope("agent") monotonic monotonic
   %ok = extractvalue { i32, i1 } %pair, 1
   %again = extractvalue { i32, i1 } %pair, 0
   br i1 %ok, label %done, label %loop
@@ -108,7 +108,7 @@ loop:
   br i1 %is_enough, label %done, label %try
 try:
   ; expected-remark @below {{became one atomic `max`}}
-  %pair = cmpxchg ptr addrspace(1) %p, i32 %seen, i32 50 monotonic monotonic
+  %pair = cmpxchg ptr addrspace(1) %p, i32 %seen, i32 50 syncscope("agent") monotonic monotonic
   %ok = extractvalue { i32, i1 } %pair, 1
   %again = load volatile i32, ptr addrspace(1) %p
   br i1 %ok, label %done, label %loop

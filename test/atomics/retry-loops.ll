@@ -1,5 +1,5 @@
 ; The retry loops that become one atomic.
-; RUN: wavefold-opt %s --mcpu gfx90a --passes raise-retry-loops --verify-each --verify-diagnostics -o %t.ll
+; RUN: wavefold-opt %s --mcpu gfx942 --passes raise-retry-loops --verify-each --verify-diagnostics -o %t.ll
 ; RUN: FileCheck %s --implicit-check-not cmpxchg --implicit-check-not phi < %t.ll
 ; RUN: opt -passes=verify -disable-output %t.ll
 ; RUN: wavefold-opt %s --mcpu gfx90a --passes default --check --disable-output

@@ -220,7 +220,7 @@ def check_batch(first: int) -> tuple[list[tuple[bool, str]], Counter[str]]:
         for rewrite in REWRITES
         if rewrite in remark["message"] and remark["function"] in agreeing
     )
-    moved = {remark["function"] for remark in remarks if "accumulates" in remark["message"]}
+    moved = {remark["function"] for remark in remarks if remark["message"].endswith("the loop")}
     results = [
         (f"k{seed}" in agreeing or f"k{seed}" not in moved, f"the loop of @k{seed} may not end")
         for seed in seeds

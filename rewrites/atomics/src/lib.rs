@@ -12,9 +12,10 @@
 
 mod accumulate;
 mod aggregate;
+mod hide;
+mod lanes;
+mod one_lane;
 mod passes;
-mod places;
-mod pointers;
 mod purity;
 mod retry;
 mod subject;

@@ -1,31 +1,39 @@
 //! The three passes and their options.
 
-use pliron::result::Result;
+use pliron::{
+    irbuild::{listener::DummyListener, rewriter::IRRewriter},
+    result::Result,
+};
 use wavefold_dialects::{Opcode, OpcodeSet};
 use wavefold_pass::{
     FloatAtomics, FunctionScope, ModuleScope, OptionInfo, Pass, PassInfo, Settings,
 };
-use wavefold_rewrite::apply_once;
+use wavefold_rewrite::{Builder, apply_once};
 
 use crate::{
-    Options, Subject, accumulation_patterns,
-    aggregate::{aggregation_patterns, explaining_patterns},
+    Options, Subject, accumulate,
+    aggregate::{aggregation_patterns, explain_others},
     retry::{Seams, retry_loop_patterns},
     update::Update,
 };
 
 const FLOATS: OptionInfo = OptionInfo::new(
     "floats",
-    &["reassociate", "exact"],
+    &["contended", "reassociate", "exact"],
     "Whether sums of floats may be regrouped. Overrides `--float-atomics`.",
 );
 const GROUP_BY_ADDRESS: OptionInfo = OptionInfo::switch(
     "group-by-address",
     "Where addresses differ by lane, lanes that share one issue one atomic.",
 );
-const HIDE_FROM_LLC: OptionInfo = OptionInfo::switch(
+const HIDE_FROM_LLC: OptionInfo = OptionInfo::new(
     "hide-from-llc",
-    "Adds an opaque zero to a combined atomic's address, so that LLVM does not combine it again.",
+    &["true", "false"],
+    "Adds an opaque zero to the address of an atomic that LLVM should not combine, or not again.",
+);
+const BUFFERS_IN_BOUNDS: OptionInfo = OptionInfo::switch(
+    "buffers-in-bounds",
+    "Promises that no buffer atomic whose result is used is out of bounds, so that it can be combined.",
 );
 
 /// This crate's passes, in the order of the default pipeline.
@@ -45,7 +53,7 @@ pub const PASSES: &[PassInfo] = &[
     PassInfo::new(
         "aggregate-atomics",
         "Lets one lane issue the atomic for all lanes of a wave that update one address.",
-        &[FLOATS, GROUP_BY_ADDRESS, HIDE_FROM_LLC],
+        &[FLOATS, GROUP_BY_ADDRESS, HIDE_FROM_LLC, BUFFERS_IN_BOUNDS],
         |given| Box::new(AggregateAtomics { overrides: Overrides(given.clone()), reports: false }),
     ),
 ];
@@ -61,11 +69,13 @@ impl Overrides {
         Options {
             floats: match self.0.given(FLOATS.name) {
                 Some("exact") => FloatAtomics::Exact,
-                Some(_) => FloatAtomics::Reassociate,
+                Some("reassociate") => FloatAtomics::Reassociate,
+                Some(_) => FloatAtomics::default(),
                 None => set.floats,
             },
             group_by_address: switch(GROUP_BY_ADDRESS, set.group_by_address),
             hide_from_llc: switch(HIDE_FROM_LLC, set.hide_from_llc),
+            buffers_in_bounds: switch(BUFFERS_IN_BOUNDS, set.buffers_in_bounds),
             ..set
         }
     }
@@ -76,7 +86,7 @@ fn subject<'a>(scope: &FunctionScope<'a>) -> Subject<'a> {
 }
 
 fn may_have_loops(scope: &FunctionScope) -> bool {
-    scope.opcodes.intersects(OpcodeSet::range(Opcode::Br, Opcode::Switch))
+    scope.opcodes.intersects(OpcodeSet::of(&[Opcode::Br, Opcode::CondBr, Opcode::Switch]))
 }
 
 /// Whether two LDS variables may alias depends on their sizes.
@@ -126,9 +136,9 @@ impl Pass for AccumulateAtomics {
         if !may_have_loops(scope) {
             return Ok(false);
         }
-        let subject = subject(scope);
-        let patterns = accumulation_patterns(scope.ctx, &subject, self.0.over(scope.settings));
-        Ok(apply_once(scope.ctx, scope.function.0, &patterns, scope.remarks))
+        let plan = accumulate::Plan::new(scope.ctx, &subject(scope), self.0.over(scope.settings));
+        let rewriter = &mut IRRewriter::<DummyListener>::default();
+        Ok(plan.apply(&mut Builder::new(scope.ctx, rewriter), scope.remarks))
     }
 }
 
@@ -154,11 +164,13 @@ impl Pass for AggregateAtomics {
     }
 
     fn run(&self, scope: &mut FunctionScope) -> Result<bool> {
+        explain_others(scope.ctx, scope.function, scope.remarks, "aggregate-atomics");
+        if !scope.opcodes.intersects(Update::OPCODES) {
+            return Ok(false);
+        }
         let subject = subject(scope);
-        let patterns = match scope.opcodes.intersects(Update::OPCODES) {
-            true => aggregation_patterns(scope.ctx, &subject, self.overrides.over(scope.settings)),
-            false => explaining_patterns(),
-        };
+        let patterns =
+            aggregation_patterns(scope.ctx, &subject, self.overrides.over(scope.settings));
         Ok(apply_once(scope.ctx, scope.function.0, &patterns, scope.remarks))
     }
 }

@@ -40,6 +40,27 @@ pub(crate) fn is_speculatable(ctx: &Context, op: OpPtr) -> bool {
     }
 }
 
+/// Prepares an op to run where the program would not have: what would have been undefined
+/// behaviour there becomes at worst poison.
+pub(crate) fn forget_promises(ctx: &Context, op: OpPtr) {
+    let is_fatal = |word: &str| word == "noundef" || word.starts_with("dereferenceable");
+    let mut attachments = op.attachments(ctx);
+    attachments
+        .retain(|kind| matches!(kind, "range" | "nonnull" | "align" | "fpmath" | "annotation"));
+    op.set_attachments(ctx, attachments);
+
+    let Some(call) = Call::of(ctx, op) else { return };
+    let mut signature = call.signature(ctx);
+    let params = signature.params.iter_mut().map(|param| &mut param.words);
+    for words in params.chain([&mut signature.result]) {
+        let kept: Vec<_> = words.split(' ').filter(|word| !is_fatal(word)).collect();
+        *words = kept.join(" ").into();
+    }
+    if signature != call.signature(ctx) {
+        call.set_signature(ctx, signature);
+    }
+}
+
 pub(crate) fn is_debug(ctx: &Context, op: OpPtr) -> bool {
     matches!(op.opcode(ctx), Opcode::DebugRecord | Opcode::Metadata)
         || Call::of(ctx, op).is_some_and(|call| call.is_intrinsic(ctx, "llvm.dbg"))

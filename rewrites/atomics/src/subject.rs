@@ -1,36 +1,66 @@
 //! The function that patterns are made for, and the user's choices.
 
+use std::fmt;
+
+use wavefold_analysis::{Integers, Memory, Pointers};
 use wavefold_dialects::{ModuleInfo, Signature, prelude::*};
 use wavefold_pass::{Facts, FloatAtomics, Settings};
 use wavefold_rewrite::{Match, require};
 use wavefold_target::RmwKind;
 
 /// The choices that these patterns take.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Options {
     /// Whether sums of floats may be regrouped.
     pub floats: FloatAtomics,
     /// Whether lanes that share an address issue one atomic, where addresses differ by lane.
     pub group_by_address: bool,
-    /// Whether a combined atomic is disguised, so that LLVM's optimizer leaves it alone.
+    /// Whether atomics are disguised, so that LLVM's optimizer leaves them as we do.
     pub hide_from_llc: bool,
     /// Whether the backend has no wave operations, so that lanes cannot be combined.
     pub lacks_wave_ops: bool,
+    /// A promise that no buffer atomic whose result is used is beyond its buffer's bounds.
+    pub buffers_in_bounds: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self::from(&Settings::default())
+    }
 }
 
 impl Options {
     /// Whether operands may be merged before they meet memory. Minima and maxima round nothing.
-    pub(crate) fn check_regrouping(self, kind: RmwKind) -> Match<()> {
+    pub(crate) fn check_regrouping(
+        self,
+        ctx: &Context,
+        kind: RmwKind,
+        ty: TypeHandle,
+    ) -> Match<()> {
+        if !self.guards_order_of(kind) {
+            return Ok(());
+        }
         require!(
-            self.floats == FloatAtomics::Reassociate
-                || !matches!(kind, RmwKind::FAdd | RmwKind::FSub),
+            self.floats != FloatAtomics::Exact,
             "a regrouped sum of floats rounds differently",
-            "allow that with `--float-atomics reassociate`"
+            REGROUP
+        );
+        require!(
+            !matches!(ty.shape(ctx).0, TypeKind::Float(FloatKind::Half | FloatKind::BFloat)),
+            "a regrouped sum of halves or bfloats can be far off",
+            REGROUP
         );
         Ok(())
     }
+
+    /// Whether updates of this kind keep their order unless several lanes make them.
+    pub(crate) fn guards_order_of(self, kind: RmwKind) -> bool {
+        matches!(kind, RmwKind::FAdd | RmwKind::FSub) && self.floats != FloatAtomics::Reassociate
+    }
 }
+
+pub(crate) const REGROUP: &str = "allow that with `--float-atomics reassociate`";
 
 impl From<&Settings> for Options {
     fn from(settings: &Settings) -> Self {
@@ -39,17 +69,25 @@ impl From<&Settings> for Options {
             group_by_address: settings.group_by_address,
             hide_from_llc: settings.hide_from_llc,
             lacks_wave_ops: settings.lacks_wave_ops,
+            buffers_in_bounds: false,
         }
     }
 }
 
 /// A function with a body, and what is known around it.
-#[derive(Debug)]
 pub struct Subject<'a> {
     pub(crate) function: Function,
     pub(crate) module: &'a ModuleInfo,
     pub(crate) facts: &'a Facts,
-    pub(crate) signature: Signature,
+    pub(crate) pointers: Pointers<'a>,
+    pub(crate) integers: Integers<'a>,
+    signature: Signature,
+}
+
+impl fmt::Debug for Subject<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Subject").field("function", &self.function).finish_non_exhaustive()
+    }
 }
 
 impl<'a> Subject<'a> {
@@ -60,7 +98,18 @@ impl<'a> Subject<'a> {
         module: &'a ModuleInfo,
         facts: &'a Facts,
     ) -> Self {
-        Self { function, module, facts, signature: function.signature(ctx) }
+        let pointers = Pointers::new(function, module, facts);
+        let integers = Integers::new(function, module, facts);
+        Self { function, module, facts, pointers, integers, signature: function.signature(ctx) }
+    }
+
+    /// Whether one address may be another cell in each lane.
+    pub(crate) fn may_be_private(&self, ctx: &Context, atomic: Atomic) -> bool {
+        let pointer = atomic.pointer(ctx);
+        // On some chips, a flat address holds the number of its lane.
+        let names_lane = self.facts.target.shares_private_memory()
+            && Memory::stated(ctx, pointer, self.facts) == Memory::FLAT;
+        !names_lane && self.pointers.memory(ctx, atomic.op, pointer).contains(Memory::PRIVATE)
     }
 
     /// The lanes in a wave, which SPIR-V leaves to the device.

@@ -5,7 +5,7 @@ use std::any::TypeId;
 use pliron_llvm::ops::GepIndex;
 use wavefold_dialects::{OpcodeSet, amdgpu::BufferAtomic, prelude::*};
 use wavefold_rewrite::{Builder, Match, Root, require};
-use wavefold_target::RmwKind;
+use wavefold_target::{AddressSpace, RmwKind};
 
 /// A `gpu.atomic_rmw` or an `amdgpu.buffer_atomic`.
 #[derive(Clone, Copy, Debug)]
@@ -51,6 +51,14 @@ impl Update {
         if self.atomic.is_some() { 0..1 } else { 1..self.address(ctx).len() - 2 }
     }
 
+    /// Whether a descriptor's bounds apply, as they do to a fat pointer too.
+    pub fn is_on_buffer(self, ctx: &Context) -> bool {
+        self.atomic.is_none_or(|atomic| {
+            let space = atomic.pointer(ctx).get_type(ctx).address_space(ctx);
+            space.and_then(AddressSpace::from_number).is_some_and(AddressSpace::is_buffer)
+        })
+    }
+
     pub fn is_volatile(self, ctx: &Context) -> bool {
         let in_policy = || {
             let policy = self.op.operands(ctx).last().and_then(|policy| policy.as_uint(ctx));
@@ -90,6 +98,18 @@ impl Update {
         let attributes = self.op.deref(b.ctx).attributes.clone();
         copy.deref_mut(b.ctx).attributes = attributes;
         b.append_value(copy)
+    }
+}
+
+/// A load, or an atomic such as `or 0` that programs write for one.
+pub(crate) fn only_reads(ctx: &Context, op: OpPtr) -> bool {
+    use RmwKind::{Add, And, Or, Sub, UMax, UMin, Xor};
+    match Update::of(ctx, op) {
+        Some(update) => matches!(
+            (update.kind, update.operand(ctx).as_int(ctx)),
+            (Add | Sub | Or | Xor | UMax, Some(0)) | (And | UMin, Some(-1))
+        ),
+        None => matches!(op.opcode(ctx), Opcode::Load | Opcode::AtomicLoad),
     }
 }
 

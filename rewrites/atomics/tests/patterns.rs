@@ -5,7 +5,7 @@ use wavefold_atomics::{
 };
 use wavefold_dialects::{prelude::Context, verify_module};
 use wavefold_ll::Source;
-use wavefold_pass::{Backend, Facts, Settings};
+use wavefold_pass::{Backend, Facts, FloatAtomics, Settings};
 use wavefold_rewrite::{Remarks, apply_once};
 use wavefold_sim::{Floats, Launch};
 
@@ -89,7 +89,7 @@ fn updates(pointer: &str) -> Vec<String> {
 
 fn on_both_backends(group_by_address: bool) -> [Settings; 2] {
     [Backend::Amdgpu, Backend::Spirv].map(|backend| {
-        let mut settings = Settings::default();
+        let mut settings = Settings::default().float_atomics(FloatAtomics::Reassociate);
         (settings.backend, settings.group_by_address) = (backend, group_by_address);
         settings
     })

@@ -4,7 +4,7 @@
 ; RUN: FileCheck %s --implicit-check-not ballot < %t.ll
 ; RUN: wavefold-run %t.ll --kernel run --groups 1 --group-size 64 --arg 'f32[1]:16777216' --arg 'i32[1]' \
 ; RUN:   | FileCheck %s --check-prefix RESULT
-; CHECK: atomicrmw fadd ptr addrspace(1) %mem, float 1.0
+; CHECK: atomicrmw fadd {{.*}}, float 1.0
 ; RESULT: f32[1]: 16777216.0{{$}}
 target triple = "amdgcn-amd-amdhsa"
 

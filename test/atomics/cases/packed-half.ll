@@ -1,6 +1,6 @@
 ; All lanes add the pair (1.0, 2.0) of halves to one address holding (0, 0).
 ; Right outcome with 64 lanes: memory ends as (64.0, 128.0); leaving it unchanged is fine.
-; RUN: wavefold-opt %s --passes default --verify-each -o %t.ll
+; RUN: wavefold-opt %s --passes default --float-atomics reassociate --verify-each -o %t.ll
 ; RUN: opt -passes=verify -disable-output %t.ll
 ; RUN: wavefold-run %t.ll --kernel run --groups 1 --group-size 64 --arg 'f16[2]' --arg 'f16[128]' \
 ; RUN:   | FileCheck %s --check-prefix RESULT

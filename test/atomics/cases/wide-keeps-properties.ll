@@ -4,7 +4,7 @@
 ; RUN: opt -S %t.ll | FileCheck %s --implicit-check-not atomicrmw
 ; RUN: wavefold-run %t.ll --kernel run --groups 1 --group-size 64 --arg 'i64[1]' --arg 'i64[64]' \
 ; RUN:   | FileCheck %s --check-prefix RESULT
-; CHECK: atomicrmw add ptr addrspace(1) %mem, i64 %{{.*}} syncscope("agent") seq_cst,
+; CHECK: atomicrmw add ptr addrspace(1) %{{.*}}, i64 %{{.*}} syncscope("agent") seq_cst,
 ; CHECK-SAME: !amdgpu.no.fine.grained.memory !{{.*}}, !amdgpu.no.remote.memory
 ; RESULT: i64[1]: 4329327034368{{$}}
 ; RESULT: i64[64]: 0 0 2147483648 6442450944

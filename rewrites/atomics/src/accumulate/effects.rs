@@ -1,17 +1,16 @@
 //! What each loop does, as far as it could tell that an atomic waits.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use wavefold_analysis::CycleId;
-use wavefold_dialects::prelude::*;
+use wavefold_analysis::{CycleId, Memory, Place, Term};
+use wavefold_dialects::{ModuleInfo, gpu::Combiner, prelude::*};
 use wavefold_rewrite::{Match, Miss, Root, require};
+use wavefold_target::RmwKind;
 
-use super::{Streams, loops::Loops, termination::ending_loops};
+use super::{loops::Loops, streams::Streams, termination::Ending};
 use crate::{
     Subject,
-    places::Place,
-    pointers::{Memory, Term},
     purity::{is_debug, is_pure},
-    update::Update,
+    update::{Update, only_reads},
 };
 
 /// The most places that a loop's summary tells apart. It keeps nests of loops linear.
@@ -37,6 +36,8 @@ const HARMLESS: [&str; 9] = [
 pub(super) struct Touch {
     place: Place,
     stream: Option<usize>,
+    /// Updates that agree in this, and whose old values nobody reads, give the same in any order.
+    merges_by: Option<(Combiner, TypeHandle)>,
 }
 
 /// The summary of one loop, with the loops inside it.
@@ -47,6 +48,8 @@ pub(super) struct Effects {
     places: Vec<Touch>,
     /// Alias scopes that are declared in the loop say nothing of two different rounds.
     declares_scopes: bool,
+    /// Whether it reads what an update found, as when it takes a ticket.
+    takes_tickets: bool,
 }
 
 impl Effects {
@@ -55,6 +58,7 @@ impl Effects {
         subject: &Subject,
         loops: &Loops,
         streams: &Streams,
+        endings: &FxHashMap<CycleId, Ending>,
     ) -> FxHashMap<CycleId, Self> {
         let bases = streams.list.iter().map(|stream| Term::of(ctx, stream.base[0])).collect();
         let reader = Reader { ctx, subject, streams, bases };
@@ -64,23 +68,23 @@ impl Effects {
             let here = effects.entry(cycle).or_default();
             if here.obstacle.is_none() {
                 here.add(reader.places(op));
+                here.takes_tickets |= Update::of(ctx, op).is_some_and(|it| it.result_is_used(ctx));
                 here.declares_scopes |=
                     Call::of(ctx, op).is_some_and(|call| call.is_intrinsic(ctx, DECLARES_SCOPE));
             }
         }
-        let ending = ending_loops(ctx, subject, loops);
         for cycle in loops.cycles.iter().rev() {
             let here = effects.entry(cycle).or_default();
-            if !ending.contains(&cycle) {
-                let help = "count to a bound from before the loop, by a step that cannot be zero or skip it";
-                here.add(Err(Miss::new("the loop is not known to end").with_help(help)));
+            if here.takes_tickets && endings[&cycle].may_break {
+                here.add(Err(polls()));
             }
-            let (inner, declares_scopes) =
-                (here.check().map(|()| here.places.clone()), here.declares_scopes);
+            let inner = here.check().map(|()| here.places.clone());
+            let Self { declares_scopes, takes_tickets, .. } = *here;
             if let Some(parent) = loops.cycles.parent(cycle) {
                 let around = effects.entry(parent).or_default();
                 around.add(inner);
                 around.declares_scopes |= declares_scopes;
+                around.takes_tickets |= takes_tickets;
             }
         }
         effects
@@ -117,15 +121,20 @@ impl Effects {
         self.places.iter().filter_map(|place| Some((place.stream?, place)))
     }
 
-    /// Declines unless only its stream accesses this place.
-    pub fn check_alone(&self, Touch { place, stream }: &Touch) -> Match<()> {
+    /// Declines if the order of any other access and the updates of this place could matter.
+    pub fn check_alone(
+        &self,
+        module: &ModuleInfo,
+        Touch { place, merges_by, .. }: &Touch,
+    ) -> Match<()> {
         let is_apart = |other: &Place| {
-            !other.may_overlap(place) || (!self.declares_scopes && other.is_scoped_apart(place))
+            !other.may_overlap(place)
+                || (!self.declares_scopes && other.is_scoped_apart(place, module))
         };
         require!(
-            self.places.iter().all(|other| other.stream == *stream || is_apart(&other.place)),
+            self.places.iter().all(|other| other.merges_by == *merges_by || is_apart(&other.place)),
             "another access in the loop may alias its address",
-            "mark the pointer `noalias`, as `restrict` does, or reach both from one base by constants"
+            "mark the pointer `noalias`, as `restrict` and `--noalias-parameters` do"
         );
         Ok(())
     }
@@ -141,11 +150,19 @@ struct Reader<'a> {
 const VOLATILE: &str = "the loop holds a volatile access";
 const MOVE_IT: &str = "move it out of the loop";
 
+fn polls() -> Miss {
+    Miss::new("the loop polls memory, and may be waiting for an answer to this atomic")
+        .with_help("if it waits for nothing, read with plain loads")
+}
+
 impl Reader<'_> {
     /// The places that an op accesses, or why no atomic may pass it.
     fn places(&self, op: OpPtr) -> Match<Vec<Touch>> {
         use Opcode::*;
         let ctx = self.ctx;
+        if self.polls(op) {
+            return Err(polls());
+        }
         if let Some(atomic) = Atomic::of(ctx, op) {
             let access = atomic.access(ctx);
             require!(!access.volatile, VOLATILE, MOVE_IT);
@@ -161,9 +178,9 @@ impl Reader<'_> {
             Load | Store if op.flags(ctx).contains(Flags::VOLATILE) => {
                 Err(Miss::new(VOLATILE).with_help(MOVE_IT))
             }
-            Load => {
-                Ok(Vec::from_iter(self.subject.place_read(ctx, op).map(|it| self.touch(op, it))))
-            }
+            Load => Ok(Vec::from_iter(
+                self.subject.pointers.place_read(ctx, op).map(|it| self.touch(op, it)),
+            )),
             Store => {
                 Ok(vec![self.place(op, op.operand(ctx, 1), Some(op.operand(ctx, 0).get_type(ctx)))])
             }
@@ -173,7 +190,7 @@ impl Reader<'_> {
                     VOLATILE,
                     MOVE_IT
                 );
-                Ok(vec![self.touch(op, Place::anywhere_in(Memory::Device))])
+                Ok(vec![self.touch(op, Place::anywhere_in(Memory::GLOBAL))])
             }
             Fence | Barrier => {
                 Err(Miss::new("the loop holds a barrier or a fence").with_help(MOVE_IT))
@@ -186,6 +203,16 @@ impl Reader<'_> {
                     .with_help("inline it, or move it out of the loop")
             }),
         }
+    }
+
+    /// Whether an atomic serves to see what other lanes write.
+    fn polls(&self, op: OpPtr) -> bool {
+        let ctx = self.ctx;
+        let looks = match Update::of(ctx, op) {
+            Some(update) => update.kind == RmwKind::Xchg || only_reads(ctx, op),
+            None => matches!(op.opcode(ctx), Opcode::AtomicLoad | Opcode::AtomicCmpxchg),
+        };
+        looks && !op.result(ctx).users(ctx).is_empty()
     }
 
     fn places_of_call(&self, op: OpPtr) -> Option<Vec<Touch>> {
@@ -209,12 +236,15 @@ impl Reader<'_> {
     }
 
     fn place(&self, op: OpPtr, pointer: Value, ty: Option<TypeHandle>) -> Touch {
-        self.touch(op, self.subject.place(self.ctx, op, pointer, ty))
+        self.touch(op, self.subject.pointers.place(self.ctx, op, pointer, ty))
     }
 
     /// Offsets matter only from the base of some stream, and would tell too many places apart.
     fn touch(&self, op: OpPtr, mut place: Place) -> Touch {
         place.extent.take_if(|(base, _)| !self.bases.contains(base));
-        Touch { place, stream: self.streams.by_op.get(&op).copied() }
+        let blind = Update::of(self.ctx, op).filter(|update| !update.result_is_used(self.ctx));
+        let combiner = blind.and_then(|update| Combiner::for_atomic(update.kind));
+        let merges_by = combiner.map(|combiner| (combiner, op.result_type(self.ctx)));
+        Touch { place, stream: self.streams.by_op.get(&op).copied(), merges_by }
     }
 }

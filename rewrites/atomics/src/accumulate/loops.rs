@@ -1,12 +1,15 @@
-//! The loops of a function, and the values that do not change in them.
+//! The loops of a function, and what their phis merely pass on.
 
 use wavefold_analysis::{CycleId, Cycles};
-use wavefold_dialects::{Cfg, prelude::*};
+use wavefold_dialects::{Cfg, phi_inputs, prelude::*};
 
-use crate::purity::is_speculatable;
+/// The most edges into a block whose phis are followed.
+pub(super) const MOST_EDGES: usize = 32;
+/// The most phis that the search for one value's source visits.
+const MOST_PHIS: usize = 64;
 
-/// The most ops in a loop that may compute an invariant value.
-const MOST_INVARIANT_OPS: usize = 64;
+/// An edge, by the blocks at its ends.
+pub(super) type Edge = (BlockPtr, BlockPtr);
 
 pub(super) struct Loops {
     pub cfg: Cfg,
@@ -31,22 +34,65 @@ impl Loops {
         })
     }
 
+    pub fn innermost(&self, block: BlockPtr) -> Option<CycleId> {
+        self.cycles.innermost(self.cfg.number(block)?)
+    }
+
     pub fn contains(&self, cycle: CycleId, block: BlockPtr) -> bool {
         self.cfg.number(block).is_some_and(|block| self.cycles.contains(cycle, block))
     }
 
-    /// Whether a value is made before the loop, or could be.
-    pub fn is_invariant(&self, ctx: &Context, value: Value, cycle: CycleId) -> bool {
-        let mut pending = vec![value];
-        for _ in 0..MOST_INVARIANT_OPS {
-            let Some(value) = pending.pop() else { return true };
-            if value.get_parent_block(ctx).is_some_and(|block| self.contains(cycle, block)) {
-                match value.defining_op() {
-                    Some(op) if is_speculatable(ctx, op) => pending.extend(op.operands(ctx)),
-                    _ => return false,
-                }
+    /// The nearest block that dominates all of these.
+    pub fn common_dominator(&self, blocks: impl IntoIterator<Item = usize>) -> Option<usize> {
+        let dominators = &self.cfg.dominators;
+        blocks.into_iter().reduce(|common, block| {
+            let mut above = std::iter::successors(Some(common), |at| dominators.parent(*at));
+            above.find(|at| dominators.dominates(*at, block)).unwrap_or(common)
+        })
+    }
+
+    /// The value that `value` is a copy of, in runs that never take the edges in `untaken`.
+    /// Structured front ends pass values through a phi at each block that they enter.
+    pub fn source(&self, ctx: &Context, mut value: Value, untaken: &[Edge]) -> Value {
+        let mut search = Copies { ctx, loops: self, untaken, open: Vec::new(), budget: MOST_PHIS };
+        loop {
+            let source = search.source(value);
+            if source == value {
+                return value;
             }
+            value = source;
         }
-        false
+    }
+}
+
+struct Copies<'a> {
+    ctx: &'a Context,
+    loops: &'a Loops,
+    untaken: &'a [Edge],
+    /// The phis whose inputs are being followed.
+    open: Vec<Value>,
+    budget: usize,
+}
+
+impl Copies<'_> {
+    /// A phi whose inputs are all itself or one other value is that value.
+    fn source(&mut self, phi: Value) -> Value {
+        let Some(block) = phi.defining_block() else { return phi };
+        if self.budget == 0
+            || self.open.contains(&phi)
+            || self.loops.innermost(block).is_none()
+            || block.num_preds(self.ctx) > MOST_EDGES
+        {
+            return phi;
+        }
+        self.budget -= 1;
+        self.open.push(phi);
+        let untaken = self.untaken;
+        let inputs = phi_inputs(self.ctx, phi).into_iter();
+        let inputs = inputs.filter(|(from, _)| !untaken.contains(&(*from, block)));
+        let mut others = inputs.map(|(_, input)| self.source(input)).filter(|it| *it != phi);
+        let only = others.next().filter(|first| others.all(|other| other == *first));
+        self.open.pop();
+        only.unwrap_or(phi)
     }
 }

@@ -12,42 +12,56 @@ use wavefold_analysis::CycleId;
 use wavefold_dialects::{gpu::Combiner, incoming, prelude::*};
 use wavefold_rewrite::Builder;
 
-use super::loops::Loops;
-use crate::update::{Update, discard};
+use super::{counters::StepTest, loops::Loops, recipe::Recipe};
+use crate::{
+    hide::{self, Disguise},
+    update::{Update, discard},
+};
 
 /// One register for one stream of updates in one loop.
 pub(super) struct Accumulator {
     header: BlockPtr,
-    /// The header's immediate dominator.
-    before: BlockPtr,
+    /// The terminator of the header's immediate dominator.
+    before: OpPtr,
     /// Each edge out of the loop, as a branch and the place of its successor.
     exits: Vec<(OpPtr, usize)>,
     /// The nearest block that every way out passes.
     last_common: Option<usize>,
-    updates: Vec<Update>,
+    address: Recipe,
     is_always_issued: bool,
+    pub updates: Vec<Update>,
+    /// Updates wait only if these show that the loop ends.
+    pub tests: Vec<(StepTest, Recipe)>,
+    /// Whether a lane's updates wait only once it has made one together with another lane.
+    pub needs_company: bool,
+    /// An update that does not wait wears this, so that no later pass spends code on it.
+    pub disguise: Option<Disguise>,
 }
 
+/// A variable's value at the end of each block.
+type AtEnds = FxHashMap<BlockPtr, Value>;
+
 impl Accumulator {
-    pub fn new(ctx: &Context, loops: &Loops, cycle: CycleId) -> Self {
-        let (cfg, header) = (&loops.cfg, loops.cycles.header(cycle));
-        let (mut exits, mut last_common) = (Vec::new(), None);
-        for block in loops.cycles.blocks(cycle) {
-            let leaving = cfg.successors[block]
-                .iter()
-                .enumerate()
-                .filter(|(_, to)| !loops.cycles.contains(cycle, **to));
-            for (index, _) in leaving {
-                exits.push((cfg.blocks[block].terminator(ctx), index));
-                let mut above = std::iter::successors(last_common.or(Some(block)), |at| {
-                    cfg.dominators.parent(*at)
-                });
-                last_common = above.find(|at| cfg.dominators.dominates(*at, block));
-            }
+    pub fn new(ctx: &Context, loops: &Loops, cycle: CycleId, address: Recipe) -> Self {
+        let Loops { cfg, cycles } = loops;
+        let leaving = |block: usize| {
+            let edges = cfg.successors[block].iter().enumerate();
+            edges.filter(|(_, to)| !cycles.contains(cycle, **to)).map(move |edge| (block, edge.0))
+        };
+        let exits: Vec<_> = cycles.blocks(cycle).flat_map(leaving).collect();
+        let before = cfg.dominators.parent(cycles.header(cycle));
+        Self {
+            header: cfg.blocks[cycles.header(cycle)],
+            before: cfg.blocks[before.expect("nothing branches to the entry")].terminator(ctx),
+            last_common: loops.common_dominator(exits.iter().map(|exit| exit.0)),
+            exits: exits.iter().map(|it| (cfg.blocks[it.0].terminator(ctx), it.1)).collect(),
+            address,
+            is_always_issued: false,
+            updates: Vec::new(),
+            tests: Vec::new(),
+            needs_company: false,
+            disguise: None,
         }
-        let before = cfg.dominators.parent(header).expect("nothing branches to the entry");
-        let (header, before) = (cfg.blocks[header], cfg.blocks[before]);
-        Self { header, before, exits, last_common, updates: Vec::new(), is_always_issued: false }
     }
 
     pub fn add(&mut self, ctx: &Context, loops: &Loops, update: Update) {
@@ -57,43 +71,111 @@ impl Accumulator {
         self.updates.push(update);
     }
 
-    /// Replaces all the updates when the first one's turn comes, which is last.
-    pub fn take_over(&self, b: &mut Builder, first: Update) {
-        if first.op != self.updates[0].op {
-            return;
-        }
-        let blocks = self.blocks(b.ctx);
-        self.hoist(b, first.address(b.ctx), &blocks);
-        let combiner = Combiner::for_atomic(first.kind).expect("the plan checked the kind");
+    pub fn describe(&self) -> String {
+        let proviso = match (self.tests.is_empty(), self.needs_company) {
+            (true, false) => "",
+            (false, false) => ", if a test of the step shows that the loop ends",
+            (true, true) => ", if several lanes add to it",
+            (false, true) => {
+                ", if several lanes add to it and a test of the step shows that the loop ends"
+            }
+        };
+        format!("it accumulates in a register, and is issued once after the loop{proviso}")
+    }
 
-        b.move_to(BeforeOperation(self.before.terminator(b.ctx)));
-        let identity = b.identity(combiner, first.op.result_type(b.ctx));
-        let flags = (!self.is_always_issued).then(|| (b.bool(false), b.bool(true)));
-        let mut carried = vec![self.thread(b, &blocks, identity, |b, update, sum| {
+    pub fn apply(&self, b: &mut Builder) {
+        let (first, blocks) = (self.updates[0], self.blocks(b.ctx));
+        let combiner = Combiner::for_atomic(first.kind).expect("the plan checked the kind");
+        let stand_at = |b: &mut Builder, update: Update| {
             b.move_to(BeforeOperation(update.op));
             b.locate_as(update.op);
-            b.combine(combiner, sum, update.operand(b.ctx))
-        })];
-        carried.extend(flags.map(|(no, yes)| self.thread(b, &blocks, no, |_, _, _| yes)));
+        };
+        b.move_to(BeforeOperation(self.before));
+        b.locate_as(self.before);
+        let identity = b.identity(combiner, first.op.result_type(b.ctx));
+        let ends = self.test_steps(b);
 
+        // For each update that may be unable to wait: whether it does.
+        let mut waits = FxHashMap::default();
+        let is_sure = ends.is_none() && !self.needs_company;
+        let has_waited = (!is_sure || !self.is_always_issued).then(|| {
+            let no = b.bool(false);
+            self.thread(b, &blocks, no, |b, update, has_waited| {
+                stand_at(b, update);
+                let may_wait = self.may_wait(b, ends, has_waited);
+                waits.extend(may_wait.map(|it| (update.op, it)));
+                may_wait.unwrap_or_else(|| b.bool(true))
+            })
+        });
+        let sum = self.thread(b, &blocks, identity, |b, update, sum| {
+            stand_at(b, update);
+            let merged = b.combine(combiner, sum, update.operand(b.ctx));
+            // Without the test of the step, the sum is never issued and may hold anything.
+            if self.needs_company { b.select(waits[&update.op], merged, sum) } else { merged }
+        });
+        self.flush(b, &sum, has_waited.as_ref());
+
+        for &update in self.updates.iter().rev() {
+            if let Some(&waits) = waits.get(&update.op) {
+                stand_at(b, update);
+                let at_once = b.not(waits);
+                b.if_then(at_once, Vec::new(), |b| {
+                    hide::reissue(b, update, self.disguise, update.operand(b.ctx));
+                    Vec::new()
+                });
+            }
+            discard(b, update.op);
+        }
+        self.address.discard_unused(b);
+    }
+
+    /// The loop may not have looked at the step, so the answer is frozen.
+    fn test_steps(&self, b: &mut Builder) -> Option<Value> {
+        let mut all = None;
+        for (test, recipe) in &self.tests {
+            let inputs = recipe.build(b);
+            let ends = test.build(b, &inputs);
+            all = Some(all.map_or(ends, |others| b.and(others, ends)));
+        }
+        all.map(|all| b.freeze(all))
+    }
+
+    fn may_wait(&self, b: &mut Builder, ends: Option<Value>, has_waited: Value) -> Option<Value> {
+        if !self.needs_company {
+            return ends;
+        }
+        let lanes = b.lane_count();
+        let has_company = b.icmp_const(ICmp::UGT, lanes, 1);
+        let is_open = b.or(has_waited, has_company);
+        Some(ends.map_or(is_open, |ends| b.and(ends, is_open)))
+    }
+
+    /// Issues the sum on each way out. The address is computed there, and only for lanes that did so
+    /// in the loop, so that nothing runs on operands that it would not have met.
+    fn flush(&self, b: &mut Builder, sum: &AtEnds, has_waited: Option<&AtEnds>) {
+        let first = self.updates[0];
+        // An alias scope may speak of one round alone.
+        let mut attachments = first.op.attachments(b.ctx);
+        attachments.retain(|kind| !matches!(kind, "alias.scope" | "noalias"));
+        first.op.set_attachments(b.ctx, attachments);
         b.locate_as(first.op);
         for way_out in self.split_exits(b) {
-            let mut pass = |values: &FxHashMap<BlockPtr, Value>| {
+            let mut pass = |values: &AtEnds| {
                 let ty = values[&self.header].get_type(b.ctx);
                 way_out.add_argument(b.ctx, ty, |ctx, branch| values[&branch.block(ctx)])
             };
-            let passed: Vec<_> = carried.iter().map(&mut pass).collect();
+            let (sum, has_waited) = (pass(sum), has_waited.map(pass));
             let issue = |b: &mut Builder| {
-                first.reissue(b, &first.address(b.ctx), passed[0]);
+                let address = self.address.build(b);
+                first.reissue(b, &address, sum);
                 Vec::new()
             };
             b.move_to(BeforeOperation(way_out.terminator(b.ctx)));
-            match passed.get(1) {
-                Some(&was_issued) => b.if_then(was_issued, Vec::new(), issue),
+            match has_waited {
+                Some(has_waited) => b.if_then(has_waited, Vec::new(), issue),
                 None => issue(b),
             };
         }
-        self.updates.iter().for_each(|update| discard(b, update.op));
     }
 
     /// The loop's blocks in reverse postorder.
@@ -117,36 +199,14 @@ impl Accumulator {
         order
     }
 
-    /// Moves the ops that compute these invariant values to before the loop.
-    fn hoist(&self, b: &mut Builder, mut needed: Vec<Value>, blocks: &[BlockPtr]) {
-        let inside: FxHashSet<_> = blocks.iter().copied().collect();
-        let mut moving = FxHashSet::default();
-        while let Some(value) = needed.pop() {
-            if let Some(op) = value
-                .defining_op()
-                .filter(|op| inside.contains(&op.block(b.ctx)) && moving.insert(*op))
-            {
-                needed.extend(op.operands(b.ctx));
-            }
-        }
-        let ops: Vec<_> = blocks
-            .iter()
-            .flat_map(|block| block.ops(b.ctx))
-            .filter(|op| moving.contains(op))
-            .collect();
-        for op in ops {
-            b.rewriter.move_operation(b.ctx, op, BeforeOperation(self.before.terminator(b.ctx)));
-        }
-    }
-
-    /// Builds a variable that `advance` assigns at each update. Returns its value at each block's end.
+    /// Builds a variable that `advance` assigns at each update.
     fn thread(
         &self,
         b: &mut Builder,
         blocks: &[BlockPtr],
         initial: Value,
         mut advance: impl FnMut(&mut Builder, Update, Value) -> Value,
-    ) -> FxHashMap<BlockPtr, Value> {
+    ) -> AtEnds {
         let updates: FxHashMap<_, _> =
             self.updates.iter().map(|update| (update.op, *update)).collect();
         let (mut at_end, mut joins) = (FxHashMap::default(), Vec::new());

@@ -19,7 +19,7 @@ use wavefold_dialects::{
 };
 use wavefold_rewrite::Builder;
 
-use super::{leader::issue_if, shares::Sharing};
+use super::shares::Sharing;
 use crate::update::Update;
 
 /// How many distinct addresses the probe looks at.
@@ -76,7 +76,7 @@ pub(super) fn combine(
     }));
 
     let found =
-        issue_if(b, role.issues, sharing, operand, |b| update.reissue(b, &address, role.total))?;
+        sharing.issue_if(b, role.issues, operand, |b| update.reissue(b, &address, role.total))?;
     let [leader_lane, before] = role.follows?;
     let old = b.if_then(repeats, vec![found], |b| {
         let first = b.shuffle(Shuffle::Index, found, leader_lane);

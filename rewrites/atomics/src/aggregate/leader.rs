@@ -1,18 +1,19 @@
 //! One lane updates a uniform address for the whole wave.
 
-use wavefold_dialects::{amdgpu::Space, prelude::*};
-use wavefold_rewrite::Builder;
+use wavefold_dialects::{Builder, Md, amdgpu::Space, prelude::*};
 use wavefold_target::AddressSpace;
 
 use super::shares::{Shares, Sharing};
-use crate::update::Update;
+use crate::{
+    hide::{self, Disguise},
+    update::Update,
+};
 
 #[derive(Clone, Copy)]
 pub(super) struct OneAddress {
-    /// Whether the flat pointer may be private. Then every lane issues its own atomic.
+    /// Whether the flat pointer may be private. Then every lane updates its own cell.
     pub tests_private: bool,
-    /// Whether the address gets a zero that LLVM takes to differ between lanes.
-    pub hides: bool,
+    pub disguise: Option<Disguise>,
 }
 
 /// Returns this lane's old value, if that is used.
@@ -22,50 +23,32 @@ pub(super) fn combine(
     sharing: Sharing,
     how: OneAddress,
 ) -> Option<Value> {
-    let (operand, address) = (update.operand(b.ctx), update.address(b.ctx));
-    let Shares { leader, mut total, before } = sharing.shares(b, operand);
-    let mut issues = leader;
-    let private = how.tests_private.then(|| {
-        let flag = b.int_type(1);
-        b.with_props(Opcode::IsSpace, Space(AddressSpace::Private), flag, address.clone())
-    });
-    if let Some(private) = private {
-        (issues, total) = (b.or(private, leader), b.select(private, operand, total));
+    let shared = |b: &mut Builder| {
+        let Shares { leader, total, before } = sharing.shares(b, update.operand(b.ctx));
+        let found = sharing
+            .issue_if(b, leader, total, |b| hide::reissue(b, update, how.disguise, total))?;
+        let first = b.read_first_lane(found);
+        Some(sharing.old_value(b, leader, first, before?))
+    };
+    let Some(atomic) = update.atomic.filter(|_| how.tests_private) else { return shared(b) };
+
+    let private = i64::from(AddressSpace::Private.number());
+    if atomic.op.metadata(b.ctx, "noalias.addrspace").is_none() {
+        let range = Md::Tuple(vec![Md::Int(32, private), Md::Int(32, private + 1)]);
+        atomic.op.set_metadata(b.ctx, "noalias.addrspace", range);
     }
-
-    let found = issue_if(b, issues, sharing, total, |b| {
-        let address = if how.hides { hidden_address(b, update) } else { address };
-        update.reissue(b, &address, total)
-    })?;
-    let first = b.read_first_lane(found);
-    let old = sharing.old_value(b, leader, first, before?);
-    Some(private.map_or(old, |private| b.select(private, found, old)))
-}
-
-/// Builds `atomic` for the lanes that issue it, and returns what they found if that is used.
-pub(super) fn issue_if(
-    b: &mut Builder,
-    issues: Value,
-    sharing: Sharing,
-    operand: Value,
-    atomic: impl FnOnce(&mut Builder) -> Value,
-) -> Option<Value> {
-    if sharing.result_is_used {
-        let ty = b.type_of(operand);
-        return Some(b.if_else_poison(issues, ty, |b| atomic(b)));
-    }
-    b.if_then(issues, Vec::new(), |b| {
-        atomic(b);
-        Vec::new()
-    });
-    None
-}
-
-/// An empty assembly statement passes a zero through a vector register.
-pub(super) fn hidden_address(b: &mut Builder, update: Update) -> Vec<Value> {
-    let (word, zero) = (b.int_type(32), b.i32(0));
-    let pass_through =
-        Callee::Asm { template: String::new(), constraints: "=v,0".into(), side_effects: false };
-    let opaque = b.call(pass_through, word, &[zero]);
-    update.offset_address(b, opaque)
+    // A branch, since llc 22 miscompiles `or(is.private, elect)` once it knows the test to be true.
+    let (flag, pointer, ty) = (b.int_type(1), atomic.pointer(b.ctx), atomic.value_type(b.ctx));
+    let is_private =
+        b.with_props(Opcode::IsSpace, Space(AddressSpace::Private), flag, vec![pointer]);
+    let own = |b: &mut Builder| {
+        let natural = ty.bits(b.ctx).map_or(1, |bits| bits as u32 / 8);
+        let align = atomic.access(b.ctx).align.unwrap_or(natural);
+        let old = b.load(ty, pointer, align);
+        let new = b.apply(update.kind, old, atomic.value(b.ctx));
+        b.store(new, pointer, align);
+        Vec::from_iter(sharing.result_is_used.then_some(old))
+    };
+    let types = Vec::from_iter(sharing.result_is_used.then_some(ty));
+    b.if_else(is_private, types, |b| own(b), |b| Vec::from_iter(shared(b))).pop()
 }

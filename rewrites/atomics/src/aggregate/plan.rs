@@ -1,66 +1,132 @@
 //! Whether an atomic is combined, and how.
 
-use wavefold_dialects::{Convention, gpu::Combiner, prelude::*};
+use rustc_hash::FxHashSet;
+use wavefold_analysis::Memory;
+use wavefold_dialects::{Cfg, Convention, OpcodeSet, gpu::Combiner, prelude::*};
 use wavefold_rewrite::{Match, Miss, require};
 use wavefold_target::{AddressSpace, ApertureSource, RmwKind};
 
-use super::{Aggregate, by_address::Keys, leader::OneAddress, shares::Sharing};
+use super::{
+    by_address::{Keys, probed_addresses},
+    leader::OneAddress,
+    order::Witnesses,
+    shares::Sharing,
+};
 use crate::{
-    pointers::Memory,
+    Options, Subject,
+    hide::{Disguise, is_hidden, llvm_can_combine},
+    lanes::Lanes,
     update::{Update, check_not_volatile},
 };
 
-pub(super) struct Plan {
-    pub lanes: Lanes,
+pub(super) enum Plan {
+    Combine(Combination),
+    /// It stays for this reason, which LLVM would not respect.
+    Hide(Disguise, Miss),
+}
+
+pub(super) struct Combination {
+    pub group: Group,
     pub sharing: Sharing,
     pub has_helper_lanes: bool,
 }
 
 /// The lanes that share an atomic.
-pub(super) enum Lanes {
+pub(super) enum Group {
     All(OneAddress),
     ByAddress(Keys),
-    /// None: the sum must stay exact, so it is only hidden from LLVM, which would regroup it.
-    EachHidden,
 }
 
-impl Plan {
+impl Combination {
     pub fn describe(&self) -> String {
-        let lanes = match self.lanes {
-            Lanes::All(all) if all.tests_private => "one atomic for the wave, unless it is private",
-            Lanes::All(_) => "one atomic for the wave",
-            Lanes::ByAddress(_) => "one atomic for each address, where addresses repeat",
-            Lanes::EachHidden => return "it stays exact, and is hidden from LLVM".into(),
+        let group = match self.group {
+            Group::All(all) if all.tests_private => "one atomic for the wave, unless it is private",
+            Group::All(_) => "one atomic for the wave",
+            Group::ByAddress(_) => "one atomic for each address, where addresses repeat",
         };
-        format!("combined into {lanes}: {}", self.sharing.describe())
+        format!("combined into {group}: {}", self.sharing.describe())
     }
 }
 
-impl Aggregate<'_> {
-    pub(super) fn plan(&self, ctx: &Context, update: Update) -> Match<Plan> {
+pub(super) struct Planner<'a> {
+    subject: &'a Subject<'a>,
+    options: Options,
+    lanes: Lanes,
+    witnesses: Witnesses,
+    probed: FxHashSet<Value>,
+    /// Whether inlining or the promotion of stack slots may show more addresses to be uniform.
+    may_learn_more: bool,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(ctx: &Context, subject: &'a Subject<'a>, options: Options) -> Self {
+        let cfg = Cfg::new(ctx, subject.function);
+        let ops = subject.function.ops_among(ctx, OpcodeSet::of(&[Opcode::ICmp, Opcode::Alloca]));
+        Self {
+            subject,
+            options,
+            witnesses: Witnesses::new(ctx, subject, &cfg),
+            lanes: Lanes::new(ctx, subject, cfg),
+            probed: probed_addresses(ctx, &ops),
+            may_learn_more: !subject.facts.convention.is_entry()
+                || ops.iter().any(|op| op.opcode(ctx) == Opcode::Alloca),
+        }
+    }
+
+    pub fn plan(&self, ctx: &Context, update: Update) -> Match<Plan> {
         self.subject.check_optimizable()?;
+        let may_combine = self.check_may_combine(ctx, update);
+        if is_hidden(ctx, update) {
+            return Err(may_combine.err().unwrap_or_else(Miss::unrelated));
+        }
+        let is_uniform = self.lanes.agree_on(ctx, &update.address(ctx), update.op);
+        let disguise = Disguise::of(ctx, self.subject, update)
+            .filter(|_| self.options.hide_from_llc && llvm_can_combine(ctx, update));
+        let tempts_llvm = may_combine.is_err() && (is_uniform || self.may_learn_more);
+        match (self.combination(ctx, update, may_combine, disguise), disguise) {
+            (Err(miss), Some(disguise)) if tempts_llvm => Ok(Plan::Hide(disguise, miss)),
+            (combination, _) => combination.map(Plan::Combine),
+        }
+    }
+
+    /// The reasons to leave an atomic that would hold for any address.
+    fn check_may_combine(&self, ctx: &Context, update: Update) -> Match<()> {
+        let ty = update.op.result_type(ctx);
         check_not_volatile(update.is_volatile(ctx))?;
-        let lanes = self.plan_lanes(ctx, update);
-        let lanes = match self.options.check_regrouping(update.kind) {
-            // That only one lane comes here may be a guess, which exactness must not rest on.
-            Err(_) if matches!(lanes, Ok(Lanes::All(all)) if all.hides) => {
-                self.check_operation(ctx, update).map(|()| Lanes::EachHidden)?
-            }
-            may_regroup => {
-                self.one_lane.check_several(ctx, update.op)?;
-                let lanes = lanes?;
-                self.check_operation(ctx, update).and(may_regroup).map(|()| lanes)?
-            }
-        };
+        self.lanes.one_lane.check_several(ctx, update.op)?;
+        self.subject.check_float_environment(update.kind)?;
+        self.options.check_regrouping(ctx, update.kind, ty)?;
         require!(
-            !self.options.lacks_wave_ops,
-            "SPIR-V has no wave operations before version 1.3",
-            "allow a later `--spirv-version`"
+            self.options.buffers_in_bounds
+                || !update.is_on_buffer(ctx)
+                || !update.result_is_used(ctx),
+            "beyond the buffer's bounds every lane must get 0, and combined lanes would not",
+            "use a global pointer, or promise `aggregate-atomics{buffers-in-bounds}`"
         );
+        self.lanes.check_wave_ops(self.options)
+    }
+
+    fn combination(
+        &self,
+        ctx: &Context,
+        update: Update,
+        may_combine: Match<()>,
+        disguise: Option<Disguise>,
+    ) -> Match<Combination> {
+        // No other change helps an address that differs, unless a single lane comes here anyway.
+        self.lanes.one_lane.check_several(ctx, update.op)?;
+        let group = self.group(ctx, update, disguise)?;
+        may_combine?;
         require!(
-            !self.has_tokens,
-            "the function uses convergence tokens, which new wave operations would lack",
-            "move the atomic into a function without tokens"
+            update.kind == RmwKind::Xchg || Combiner::for_atomic(update.kind).is_some(),
+            format!("two operands of `{}` do not merge into one", update.kind.keyword()),
+            "use an add, min, max or bitwise atomic where it does the same"
+        );
+        let bits = self.subject.module.layout.bits(ctx, update.op.result_type(ctx));
+        require!(
+            matches!(bits, Some(8 | 16 | 32 | 64)),
+            "only values of 8, 16, 32 and 64 bits are combined",
+            "use a narrower type"
         );
         require!(
             !self.subject.facts.spirv || update.is_relaxed(ctx),
@@ -69,39 +135,23 @@ impl Aggregate<'_> {
         );
         let sharing = Sharing {
             kind: update.kind,
-            is_uniform: self.uniformity.is_uniform_at(ctx, update.operand(ctx), update.op),
+            is_uniform: self.lanes.agree_on(ctx, &[update.operand(ctx)], update.op),
             result_is_used: update.result_is_used(ctx),
             wave_size: self.subject.wave_size(),
+            order: self.witnesses.order(ctx, self.subject, update),
         };
-        let has_helper_lanes = self.subject.facts.convention == Convention::PixelShader
-            && !matches!(lanes, Lanes::EachHidden);
-        Ok(Plan { lanes, sharing, has_helper_lanes })
+        let has_helper_lanes = self.subject.facts.convention == Convention::PixelShader;
+        Ok(Combination { group, sharing, has_helper_lanes })
     }
 
-    fn check_operation(&self, ctx: &Context, update: Update) -> Match<()> {
-        require!(
-            update.kind == RmwKind::Xchg || Combiner::for_atomic(update.kind).is_some(),
-            format!("two operands of `{}` do not merge into one", update.kind.keyword()),
-            "use an add, min, max or bitwise atomic where it does the same"
-        );
-        let ty = update.op.result_type(ctx);
-        require!(
-            matches!(self.subject.module.layout.bits(ctx, ty), Some(8 | 16 | 32 | 64)),
-            "only values of 8, 16, 32 and 64 bits are combined",
-            "use a narrower type"
-        );
-        self.subject.check_float_environment(update.kind)
-    }
-
-    fn plan_lanes(&self, ctx: &Context, update: Update) -> Match<Lanes> {
+    fn group(&self, ctx: &Context, update: Update, disguise: Option<Disguise>) -> Match<Group> {
         let may_be_private = self.check_memory(ctx, update)?;
         let address = update.address(ctx);
-        let differs = |part: &usize| !self.uniformity.is_uniform_at(ctx, address[*part], update.op);
+        let differs = |part: &usize| !self.lanes.agree_on(ctx, &[address[*part]], update.op);
         let differing: Vec<_> = (0..address.len()).filter(differs).collect();
         if differing.is_empty() {
             require!(!may_be_private || self.can_test_private(), MAY_BE_PRIVATE, NOT_PRIVATE);
-            let hides = self.options.hide_from_llc && !self.subject.facts.spirv;
-            return Ok(Lanes::All(OneAddress { tests_private: may_be_private, hides }));
+            return Ok(Group::All(OneAddress { tests_private: may_be_private, disguise }));
         }
 
         require!(
@@ -118,7 +168,7 @@ impl Aggregate<'_> {
         let is_in_lanes = |part| update.lane_parts(ctx).contains(part);
         match bits {
             Some(bits @ (32 | 64)) if differing.iter().all(is_in_lanes) => {
-                Ok(Lanes::ByAddress(Keys { parts: differing, bits: bits as u32 }))
+                Ok(Group::ByAddress(Keys { parts: differing, bits: bits as u32 }))
             }
             _ => Err(Miss::new("the buffer may differ between lanes")
                 .with_help("keep the descriptor and the scalar offset uniform")),
@@ -128,15 +178,13 @@ impl Aggregate<'_> {
     /// Lanes must share the memory. Returns whether that is known only when the code runs.
     fn check_memory(&self, ctx: &Context, update: Update) -> Match<bool> {
         let Some(atomic) = update.atomic else { return Ok(false) };
-        match self.subject.memory(ctx, atomic.pointer(ctx)) {
-            Memory::Device | Memory::Lds | Memory::Region => Ok(false),
-            Memory::Flat => Ok(self.subject.may_be_private(ctx, atomic)),
-            Memory::Private => Err(Miss::new("each lane has its own private memory")
+        match Memory::stated(ctx, atomic.pointer(ctx), self.subject.facts) {
+            Memory::GLOBAL | Memory::LDS | Memory::REGION => Ok(false),
+            Memory::FLAT => Ok(self.subject.may_be_private(ctx, atomic)),
+            Memory::PRIVATE => Err(Miss::new("each lane has its own private memory")
                 .with_help("a plain load and store do the same")),
-            Memory::Constant | Memory::Unknown => {
-                Err(Miss::new("the address space is not one that lanes update together")
-                    .with_help("use global memory or LDS"))
-            }
+            _ => Err(Miss::new("the address space is not one that lanes update together")
+                .with_help("use global memory or LDS")),
         }
     }
 

@@ -7,6 +7,8 @@ use wavefold_dialects::{
 use wavefold_rewrite::Builder;
 use wavefold_target::RmwKind;
 
+use super::order::Order;
+
 /// How the operands of the active lanes merge.
 #[derive(Clone, Copy)]
 pub(super) struct Sharing {
@@ -15,6 +17,7 @@ pub(super) struct Sharing {
     pub is_uniform: bool,
     pub result_is_used: bool,
     pub wave_size: Option<u32>,
+    pub order: Order,
 }
 
 pub(super) struct Shares {
@@ -53,6 +56,20 @@ impl Sharing {
             None => self.exchanged(b, operand),
         };
         Shares { leader: b.elect(), total, before }
+    }
+
+    /// Builds `atomic` for the lanes that issue it, and returns what they found if that is used.
+    pub fn issue_if(
+        self,
+        b: &mut Builder,
+        issues: Value,
+        operand: Value,
+        atomic: impl FnOnce(&mut Builder) -> Value,
+    ) -> Option<Value> {
+        let ty = b.type_of(operand);
+        let lost = Vec::from_iter(self.result_is_used.then(|| b.poison(ty)));
+        let issue = |b: &mut Builder| Vec::from_iter(self.result_is_used.then_some(atomic(b)));
+        self.order.around(b, |b| b.if_then(issues, lost, |b| issue(b)).pop())
     }
 
     /// This lane's old value, from the one that the leader got.

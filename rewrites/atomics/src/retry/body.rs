@@ -2,16 +2,16 @@
 
 use pliron::linked_list::ContainsLinkedList;
 use pliron_llvm::ops::GepIndex;
-use wavefold_analysis::{CycleId, Cycles};
+use wavefold_analysis::{CycleId, Cycles, Term};
 use wavefold_dialects::{Cfg, Gep, incoming, prelude::*};
 use wavefold_rewrite::{Match, Miss, require};
-use wavefold_target::RmwKind;
 
-use super::PLAIN_LOOP;
 use crate::{
-    pointers::Term,
     purity::{is_debug, is_pure, is_speculatable},
+    update::only_reads,
 };
+
+const PLAIN_LOOP: &str = "let the loop only read the address, compute the new value and retry";
 
 /// A retry loop is small. The limits keep the work for each compare-and-swap constant.
 const MOST_BLOCKS: usize = 8;
@@ -192,6 +192,7 @@ impl<'a> Body<'a> {
     /// Whether an op reads the whole cell that the compare-and-swap updates, and leaves it as it is.
     pub fn is_read(&self, ctx: &Context, op: OpPtr) -> bool {
         only_reads(ctx, op)
+            && op.opcode(ctx) != Opcode::BufferAtomic
             && op.result_type(ctx).bits(ctx) == self.cas.value_type(ctx).bits(ctx)
             && is_same_address(ctx, op.operand(ctx, 0), self.cas.pointer(ctx))
     }
@@ -205,7 +206,9 @@ fn is_same_address(ctx: &Context, left: Value, right: Value) -> bool {
         match pointer.defined_by(ctx, Opcode::Gep) {
             Some(gep) => {
                 let indices = Gep(gep).indices(ctx).into_iter().map(|index| match index {
-                    GepIndex::Constant(index) => Term::Constant(Constant::int(32, index.into())),
+                    GepIndex::Constant(index) => {
+                        Term::Constant(Constant::int(32, index.into()), ty::int(ctx, 32))
+                    }
                     GepIndex::Value(index) => Term::of(ctx, index),
                 });
                 (
@@ -221,18 +224,6 @@ fn is_same_address(ctx: &Context, left: Value, right: Value) -> bool {
 
 pub(super) fn is_plain_load(ctx: &Context, op: OpPtr) -> bool {
     op.opcode(ctx) == Opcode::Load && !op.flags(ctx).contains(Flags::VOLATILE)
-}
-
-/// A load, or an atomic such as `or 0` that programs write for one.
-pub(super) fn only_reads(ctx: &Context, op: OpPtr) -> bool {
-    use RmwKind::{Add, And, Or, Sub, UMax, UMin, Xor};
-    match Atomic::of(ctx, op) {
-        Some(rmw) if rmw.opcode == Opcode::AtomicRmw => matches!(
-            (rmw.access(ctx).kind, rmw.value(ctx).as_int(ctx)),
-            (Some(Add | Sub | Or | Xor | UMax), Some(0)) | (Some(And | UMin), Some(-1))
-        ),
-        _ => matches!(op.opcode(ctx), Opcode::Load | Opcode::AtomicLoad),
-    }
 }
 
 /// The value that has the same bits, before any casts.

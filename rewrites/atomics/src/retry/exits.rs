@@ -6,6 +6,7 @@
 use std::{cell::Cell, cmp};
 
 use pliron::linked_list::LinkedList;
+use wavefold_analysis::Term;
 use wavefold_dialects::prelude::*;
 use wavefold_target::RmwKind;
 
@@ -14,14 +15,13 @@ use super::{
     body::{Body, MOST_OPS, bits_of, is_plain_load},
     operation::Operation,
 };
-use crate::{
-    pointers::Term,
-    purity::{is_debug, is_pure},
-};
+use crate::purity::{is_debug, is_pure};
 
 /// The old values for which the raised atomic stands for a try that succeeds.
 pub(super) enum Success {
     Always,
+    /// All of them, though the loop would not have tried where nothing changes.
+    AlsoUntried,
     /// `old <predicate> operand`. Any other value ends the loop after a try that fails.
     When(ICmp),
 }
@@ -69,12 +69,16 @@ pub(super) fn follow(ctx: &Context, body: &Body, operation: Operation) -> Option
     if tests_after && !walk.enters_only_with(&repeating) {
         return None;
     }
+    let mut skips = false;
     for &seen in &repeating {
         let stores_rightly =
             seen != Ahead || !operation.stores_operand || operation.kind == RmwKind::Xchg;
         let fails_alike = |found| end(seen, Some(found)) == end(Changed, Some(found));
         let is_right = match end(seen, None)? {
-            End::LeavesUntried => !tests_after && walk.starts_from_memory(),
+            End::LeavesUntried => {
+                skips = true;
+                !tests_after && walk.starts_from_memory()
+            }
             End::Leaves => stores_rightly && STANDINGS.into_iter().all(fails_alike),
             End::Repeats => false,
         };
@@ -87,6 +91,7 @@ pub(super) fn follow(ctx: &Context, body: &Body, operation: Operation) -> Option
     let predicates = [(Max, SLT, SLE), (Min, SGT, SGE), (UMax, ULT, ULE), (UMin, UGT, UGE)];
     let predicates = predicates.into_iter().find(|(kind, ..)| *kind == operation.kind);
     match repeating[..] {
+        [Changed, Tied, Ahead] if skips => Some(Success::AlsoUntried),
         [Changed, Tied, Ahead] => Some(Success::Always),
         [Changed] => Some(Success::When(predicates?.1)),
         [Changed, Tied] => Some(Success::When(predicates?.2)),

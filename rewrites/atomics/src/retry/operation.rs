@@ -1,11 +1,11 @@
 //! The atomic operation that a retry loop's new value stands for.
 
+use wavefold_analysis::Term;
 use wavefold_dialects::prelude::*;
 use wavefold_rewrite::{Match, Miss, require};
 use wavefold_target::RmwKind;
 
 use super::body::{Body, bits_of};
-use crate::pointers::Term;
 
 const INTRINSICS: [(&str, RmwKind); 8] = [
     ("llvm.smax", RmwKind::Max),

@@ -5,17 +5,16 @@ use wavefold_dialects::{edges, prelude::*};
 use wavefold_rewrite::Builder;
 
 use super::{
-    Plan,
-    body::{Body, is_plain_load, only_reads},
+    body::{Body, is_plain_load},
     exits::Success,
+    plan::Plan,
 };
 use crate::{
-    purity::{is_debug, is_pure},
-    update::discard,
+    purity::{forget_promises, is_debug, is_pure},
+    update::{discard, only_reads},
 };
 
-pub(super) fn raise(b: &mut Builder, plan: &Plan) {
-    let cas = plan.cas;
+pub(super) fn raise(b: &mut Builder, cas: Atomic, plan: &Plan) {
     b.locate_as(cas.op);
     let body = Body::new(b.ctx, cas, &plan.blocks);
     let (header, entries) = (body.header(), body.entries(b.ctx));
@@ -25,6 +24,7 @@ pub(super) fn raise(b: &mut Builder, plan: &Plan) {
     // The read goes first too, since a volatile one stays.
     let early: Vec<_> = body.fixed.iter().chain(&read).collect();
     early.iter().for_each(|op| op.unlink(b.ctx));
+    body.fixed.iter().filter(|op| is_pure(b.ctx, **op)).for_each(|op| forget_promises(b.ctx, *op));
     b.move_to(AtBlockStart(header));
     early.into_iter().for_each(|op| b.rewriter.append_operation(b.ctx, *op));
     let (pointer, operand) = (cas.pointer(b.ctx), plan.operation.operand(b.ctx));

@@ -6,7 +6,7 @@
 mod guards;
 
 use wavefold_analysis::{CycleId, Uniformity};
-use wavefold_dialects::{Cfg, Convention, prelude::*};
+use wavefold_dialects::{Cfg, prelude::*};
 use wavefold_rewrite::{Match, Miss, require};
 
 use self::guards::{Axes, Guards, axis_of};
@@ -23,7 +23,7 @@ struct Fixed {
     within: Option<CycleId>,
 }
 
-pub(super) struct OneLane {
+pub(crate) struct OneLane {
     cfg: Cfg,
     fixed: Vec<Fixed>,
     wave_size: u32,
@@ -114,7 +114,7 @@ fn fixed_ids(cfg: &Cfg, guards: &Guards, uniformity: &Uniformity) -> Vec<Fixed> 
 }
 
 fn used_axes(ctx: &Context, subject: &Subject, ops: &[OpPtr]) -> Axes {
-    if subject.facts.convention != Convention::Kernel {
+    if !subject.facts.is_launched() {
         return Axes::all();
     }
     let unless_denied = |key, axis| if subject.has_attribute(key) { Axes::empty() } else { axis };

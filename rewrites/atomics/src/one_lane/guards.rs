@@ -110,8 +110,6 @@ impl<'a> Guards<'a> {
             (Opcode::And, true) | (Opcode::Or, false) => both(0, 1),
             (Opcode::Select, true) if is(2, false) => both(0, 1),
             (Opcode::Select, false) if is(1, true) => both(0, 2),
-            // What we build for a flat pointer: its private lanes have nothing to combine.
-            (Opcode::Or, true) if self.tests_private(operand(0)) => self.when(operand(1), true),
             (Opcode::ICmp, _) => match (op.icmp_predicate(ctx), holds) {
                 (ICmp::EQ, true) | (ICmp::NE, false) => self.when_equal(op),
                 (ICmp::ULT | ICmp::SLT, true) if is(1, true) => self.when_zero(operand(0)),
@@ -120,11 +118,6 @@ impl<'a> Guards<'a> {
             },
             _ => Axes::empty(),
         }
-    }
-
-    fn tests_private(&self, condition: Value) -> bool {
-        condition.defined_by(self.ctx, Opcode::IsSpace).is_some()
-            || self.call_of(condition, "llvm.amdgcn.is.private").is_some()
     }
 
     fn when_equal(&self, compare: OpPtr) -> Axes {
