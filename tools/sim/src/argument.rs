@@ -8,7 +8,7 @@ use half::{bf16, f16};
 pub use spec::SpecError;
 
 use crate::arithmetic::{Format, low_bits, sign_extend};
-use crate::memory::Bytes;
+use crate::bytes::Bytes;
 
 /// The value of one parameter. It parses from `wavefold-run`'s text form, such as `i32[64]:7`, and
 /// converts from Rust's numbers and from vectors and slices of them.
@@ -150,7 +150,12 @@ impl Buffer {
     pub(crate) fn from_bits(element: Element, bits: impl IntoIterator<Item = u64>) -> Self {
         let bytes =
             bits.into_iter().flat_map(|bits| bits.to_le_bytes().into_iter().take(element.size()));
-        Self { element, bytes: Bytes::defined(bytes.collect()) }
+        Self { element, bytes: Bytes::defined(&bytes.collect::<Vec<_>>()) }
+    }
+
+    /// The elements over and over, to make `length` of them.
+    pub(crate) fn cycled(&self, length: usize) -> Self {
+        Self { element: self.element, bytes: self.bytes.cycled(length * self.element.size()) }
     }
 
     /// The type of the elements.
@@ -161,7 +166,7 @@ impl Buffer {
     /// The contents, read as `T` whatever the buffer's own type is.
     pub fn to_vec<T: Scalar>(&self) -> Vec<T> {
         let offsets =
-            (0..self.bytes.values.len() / T::ELEMENT.size()).map(|index| index * T::ELEMENT.size());
+            (0..self.bytes.len() / T::ELEMENT.size()).map(|index| index * T::ELEMENT.size());
         offsets
             .map(|offset| T::from_bits(self.bytes.read(offset, T::ELEMENT.width()).bits))
             .collect()
@@ -170,7 +175,7 @@ impl Buffer {
     /// The value of each element.
     pub fn numbers(&self) -> impl ExactSizeIterator<Item = Number> {
         let size = self.element.size();
-        (0..self.bytes.values.len() / size).map(move |index| {
+        (0..self.bytes.len() / size).map(move |index| {
             let word = self.bytes.read(index * size, self.element.width());
             word.known().map_or(Number::Undefined, |bits| self.element.number(bits))
         })

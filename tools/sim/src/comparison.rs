@@ -5,7 +5,7 @@ use std::fmt;
 use crate::abi::{LDS_APERTURE, PRIVATE_APERTURE};
 use crate::argument::{Buffer, Element, Number};
 use crate::arithmetic::{Format, Word};
-use crate::memory::Bytes;
+use crate::bytes::Bytes;
 use crate::outcome::{Outcome, Output, Record};
 use crate::writes::Summing;
 
@@ -35,10 +35,10 @@ impl fmt::Display for Difference {
 pub enum Floats {
     /// Bit for bit, except that all NaNs are alike.
     Exact,
-    /// A float that lanes added to atomically may differ by a share of its terms' magnitudes
-    /// together. The share is one rounding error for each addend of the launch, but at least 64 of
-    /// them and at most a half. If the kernel reads such a sum, any float may differ by that share
-    /// of the largest sum or of the largest float in its buffer. Otherwise exactly.
+    /// A float of 32 or 64 bits that several lanes added to atomically may differ by a share of its
+    /// terms' magnitudes together. The share is one rounding error for each addend, but at least 64
+    /// of them and at most a half. If the kernel reads such a sum, any float may differ by that
+    /// share of the largest sum or of the largest float in its buffer. Otherwise exactly.
     Reassociated,
 }
 
@@ -99,12 +99,15 @@ impl Outcome {
     /// Gives the pointers in `found` that name the right thing their expected bits.
     fn excuse_pointers(&self, later: &Self, before: &Record, found: &mut Bytes) {
         let expected = &before.buffer.bytes;
-        for place in &before.pointers {
+        let mut places: Vec<_> =
+            expected.differences(found).filter_map(|byte| before.pointers.around(byte)).collect();
+        places.dedup();
+        for place in places {
             let [old, new] = [expected, found].map(|bytes| bytes.read(place.start, 64).known());
             let same = || old.map(|old| self.pointee(old)) == new.map(|new| later.pointee(new));
             // The others are offsets in LDS or private memory, or descriptors.
             if place.len() != 8 || same() {
-                place.clone().for_each(|byte| _ = found.write(byte, 8, expected.read(byte, 8)));
+                place.for_each(|byte| _ = found.write(byte, 8, expected.read(byte, 8)));
             }
         }
     }
@@ -127,7 +130,8 @@ fn first_difference(
     differs: fn(Word, Word) -> bool,
 ) -> Option<Difference> {
     let element = record.buffer.element;
-    (0..expected.values.len() / element.size()).find_map(|index| {
+    expected.differences(found).find_map(|byte| {
+        let index = byte / element.size();
         let [expected, found] =
             [expected, found].map(|bytes| bytes.read(index * element.size(), element.width()));
         differs(expected, found).then(|| {
@@ -163,9 +167,8 @@ fn excuse_floats(
     let mut places: Vec<(usize, Format)> = writes.floats().collect();
     // Floats that were only copied as bytes or integers are known by their buffer's type alone.
     if let (true, Some(format)) = (places.is_empty(), element.format()) {
-        places.extend(
-            (0..expected.values.len()).step_by(element.size()).map(|offset| (offset, format)),
-        );
+        let written = writes.written_bytes().filter(|byte| byte.is_multiple_of(element.size()));
+        places.extend(written.map(|offset| (offset, format)));
     }
     let value = |bytes: &Bytes, (offset, format): (usize, Format)| {
         Some(format.decode(bytes.read(offset, format.width()).known()?))
@@ -175,16 +178,17 @@ fn excuse_floats(
     for place @ (offset, format) in places {
         let (Some(x), Some(y)) = (value(expected, place), value(found, place)) else { continue };
         let tolerance = summing.map_or(0.0, |summing| {
-            let share = |error: f64| (summing.addends.max(64) as f64 * error).min(0.5);
+            let share = |addends: u64, error: f64| (addends.max(64) as f64 * error).min(0.5);
             if summing.is_read {
                 // Narrowing a sum can turn the least change into a whole step of the narrow format.
-                let share = share(summing.rounding_error).max(2.0 * format.rounding_error());
+                let share = share(summing.addends, summing.rounding_error)
+                    .max(2.0 * format.rounding_error());
                 share * largest.max(summing.largest_magnitude)
             } else {
-                writes
-                    .sums
-                    .get(&offset)
-                    .map_or(0.0, |sum| share(sum.format.rounding_error()) * sum.magnitude)
+                let sum = writes.sums.get(&offset).filter(|sum| sum.may_be_regrouped());
+                sum.map_or(0.0, |sum| {
+                    share(sum.addends, sum.format.rounding_error()) * sum.magnitude
+                })
             }
         });
         if (x.is_nan() && y.is_nan()) || (x - y).abs() < tolerance {

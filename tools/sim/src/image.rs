@@ -1,7 +1,8 @@
 //! The memory that a launch starts with, while it is being laid out.
 
 use crate::abi::{FAR_MEMORY, FUNCTIONS, NEAR_MEMORY};
-use crate::memory::{Bytes, Region, Segment};
+use crate::bytes::Bytes;
+use crate::memory::{Region, Segment};
 use crate::outcome::Record;
 
 /// The unused bytes after a region that has a 32-bit address, so that running past it is noticed.

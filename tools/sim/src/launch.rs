@@ -6,10 +6,10 @@ use wavefold_target::{Os, Target, TargetError};
 
 use crate::abi::{self, Grid};
 use crate::argument::Argument;
+use crate::bytes::Bytes;
 use crate::fault::Error;
 use crate::image::Image;
 use crate::machine::{self, Lanes, Setup};
-use crate::memory::Bytes;
 use crate::outcome::Outcome;
 use crate::translate::{self, LdsLayout, Request, Shape, UniformUses};
 use crate::{parameters, results};
@@ -283,10 +283,10 @@ impl<'a> Launch<'a> {
         image.place_constant(
             "the kernel's arguments",
             abi::KERNEL_ARGUMENTS,
-            Bytes::defined(arguments),
+            Bytes::defined(&arguments),
         );
-        image.place_constant("the dispatch packet", abi::DISPATCH_PACKET, Bytes::defined(packet));
-        image.place_constant("the queue", abi::QUEUE, Bytes::defined(abi::queue()));
+        image.place_constant("the dispatch packet", abi::DISPATCH_PACKET, Bytes::defined(&packet));
+        image.place_constant("the queue", abi::QUEUE, Bytes::defined(&abi::queue()));
         let mut private = std::mem::take(&mut image.private);
         private.regions = private
             .regions

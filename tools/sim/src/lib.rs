@@ -26,6 +26,7 @@
 mod abi;
 mod argument;
 mod arithmetic;
+mod bytes;
 mod comparison;
 mod fault;
 mod foreign;
@@ -35,7 +36,9 @@ mod machine;
 mod made_up;
 mod memory;
 mod outcome;
+mod paged;
 mod parameters;
+mod pointers;
 mod program;
 mod results;
 mod translate;

@@ -63,6 +63,8 @@ pub(crate) struct Device {
     pub returned: BTreeMap<u32, (Vec<Word>, Culprit)>,
     /// The first workgroup's LDS and its first wave's private memory, once they have ended.
     pub first_memories: [Segment; 2],
+    /// The bytes of the stacks and registers of all waves but the one whose turn it is.
+    stack_bytes: u64,
     random: Option<Rng>,
     /// For each function, the registers of its calls that have returned, to be used again.
     spare_registers: Vec<Vec<Vec<Register>>>,
@@ -79,6 +81,11 @@ pub(crate) struct Culprit {
 }
 
 impl Culprit {
+    /// A number that no other work-item of the launch has.
+    fn work_item(self) -> u64 {
+        self.group << 16 | u64::from(self.wave << 6 | self.lane)
+    }
+
     pub fn fault(self, setup: &Setup, kind: FaultKind) -> Box<Fault> {
         Box::new(Fault {
             kind,
@@ -114,6 +121,8 @@ struct Wave {
     pause: Pause,
     /// Its atomic and volatile accesses since it last changed shared memory or came to a barrier.
     polls: u32,
+    /// Its share of [`Device::stack_bytes`].
+    stack_bytes: u64,
 }
 
 /// One wave during its turn, with all that it can reach.
@@ -146,6 +155,7 @@ pub(crate) fn run(
         undefined_stores: BTreeMap::new(),
         returned: BTreeMap::new(),
         first_memories: Default::default(),
+        stack_bytes: 0,
         random: seed.map(Rng::with_seed),
         spare_registers: setup.program.functions.iter().map(|_| Vec::new()).collect(),
     };
@@ -201,6 +211,7 @@ impl Group {
                 signalled: false,
                 pause: Pause::Ready,
                 polls: 0,
+                stack_bytes: 0,
             }
         });
         Self { number, lds: setup.lds.clone(), waves: waves.collect(), steps: 0 }
@@ -220,7 +231,15 @@ impl Group {
         for wave in waves {
             let (lds, steps) = (&mut self.lds, &mut self.steps);
             let group = self.number;
+            device.stack_bytes -= wave.stack_bytes;
             wave.pause = Turn { setup, constants, device, group, lds, steps, wave }.run()?;
+            if wave.frames.is_empty() && (group, wave.number) != (0, 0) {
+                wave.private = Segment::default();
+            }
+            let registers = wave.frames.last().map_or(0, |frame| frame.stack_registers);
+            wave.stack_bytes =
+                stack::bytes(setup.target.wave_size(), wave.private.end(), registers);
+            device.stack_bytes += wave.stack_bytes;
         }
         // As on the hardware, a barrier does not wait for waves that have ended.
         if self.waves.iter().all(|wave| wave.signalled || wave.frames.is_empty()) {

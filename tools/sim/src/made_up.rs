@@ -9,9 +9,9 @@ use wavefold_dialects::prelude::*;
 use wavefold_target::AddressSpace;
 
 use crate::argument::{Argument, Element};
+use crate::bytes::Bytes;
 use crate::fault::{Error, FaultKind};
 use crate::launch::{Launch, most_work_items, required_group_size};
-use crate::memory::Bytes;
 use crate::outcome::{Outcome, Output, Record};
 use crate::parameters::Parameter;
 use crate::translate::{self, Scalar};
@@ -107,9 +107,11 @@ impl Launch<'_> {
         if !outcome.records.iter().any(is_accessed) {
             return Vec::new();
         }
-        Filling::FURTHER
+        // A sum that the kernel reads could turn its rounding into any difference.
+        let sums = outcome.summing.has_sums && !outcome.summing.is_read;
+        (Filling::FURTHER.into_iter().chain(sums.then_some(Filling::Rounding)))
             .map(|filling| (filling.description(), self.filled(outcome, filling)))
-            .into()
+            .collect()
     }
 
     /// Runs on zeros to learn the types of the buffers, then fills them if the kernel bears that.
@@ -136,7 +138,7 @@ impl Launch<'_> {
             if let Output::Argument(index) = *output {
                 let element =
                     accessed_as.filter(|&element| element != Element::I1).unwrap_or(buffer.element);
-                let length = buffer.bytes.values.len() / element.size();
+                let length = buffer.bytes.len() / element.size();
                 filled.arguments[index] = filling.buffer(element, length, &mut random).into();
             }
         }
@@ -152,7 +154,7 @@ fn argument(parameter: &Parameter, integer: i64) -> Argument {
         Some(_) => vec![0i32; BUFFER_BYTES / 4].into(),
         None if parameter.is_descriptor() => vec![0i32; BUFFER_BYTES / 4].into(),
         None => {
-            let mut bytes = Bytes::defined(vec![0; parameter.size as usize]);
+            let mut bytes = Bytes::zeros(parameter.size as usize);
             for (offset, run) in parameter.shape.runs() {
                 let (width, bits) = match parameter.shape.scalars[run.start] {
                     Scalar::Float(format) => (format.width(), format.encode(1.5)),
@@ -162,7 +164,7 @@ fn argument(parameter: &Parameter, integer: i64) -> Argument {
                 };
                 bytes.write(offset, width, crate::arithmetic::Word::new(bits));
             }
-            Argument::Bytes(bytes.values)
+            Argument::Bytes(bytes.to_vec())
         }
     }
 }

@@ -1,63 +1,11 @@
-//! Memory as separate named regions, with a record of the bits that nothing has defined.
+//! Memory as separate named regions.
 
 use std::rc::Rc;
 
 use crate::argument::Element;
-use crate::arithmetic::{Word, low_bits};
+use crate::bytes::Bytes;
 use crate::fault::FaultKind;
 use crate::writes::Writes;
-
-/// The most bytes of one buffer or variable.
-pub(crate) const MAX_REGION: u64 = 1 << 31;
-
-/// Bytes, and for each the bits that hold no value.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Bytes {
-    pub values: Vec<u8>,
-    /// Empty while every bit is defined.
-    pub undefined: Vec<u8>,
-}
-
-impl Bytes {
-    pub fn defined(values: Vec<u8>) -> Self {
-        Self { values, undefined: Vec::new() }
-    }
-
-    pub fn undefined(size: usize) -> Self {
-        Self { values: vec![0; size], undefined: vec![0xff; size] }
-    }
-
-    /// Reads `width` bits. Bytes past the end are undefined.
-    #[inline]
-    pub fn read(&self, offset: usize, width: u8) -> Word {
-        let size = usize::from(width.div_ceil(8));
-        let present = self.values.len().saturating_sub(offset).min(size);
-        let gather = |bytes: &[u8]| {
-            let part = bytes.get(offset..offset + present).unwrap_or_default();
-            part.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte))
-        };
-        let undefined = gather(&self.undefined) | !low_bits(8 * present as u8);
-        Word::partial(gather(&self.values) & low_bits(width), undefined & low_bits(width))
-    }
-
-    /// Writes the bytes that hold `width` bits, leaving out any past the end, and tells whether
-    /// that changed anything.
-    #[inline]
-    pub fn write(&mut self, offset: usize, width: u8, word: Word) -> bool {
-        let undefined = word.unknown_bits() & low_bits(width);
-        if undefined != 0 && self.undefined.is_empty() {
-            self.undefined = vec![0; self.values.len()];
-        }
-        let mut changed = false;
-        for (bytes, bits) in [(&mut self.values, word.bits), (&mut self.undefined, undefined)] {
-            let place = bytes.iter_mut().skip(offset).take(width.div_ceil(8).into());
-            for (byte, new) in place.zip(bits.to_le_bytes()) {
-                changed |= std::mem::replace(byte, new) != new;
-            }
-        }
-        changed
-    }
-}
 
 /// One buffer, variable or stack slot.
 #[derive(Clone)]
@@ -79,7 +27,7 @@ pub(crate) struct Region {
 
 impl Region {
     pub fn new(name: impl Into<Rc<str>>, base: u64, bytes: Bytes) -> Self {
-        let size = bytes.values.len() as u64;
+        let size = bytes.len() as u64;
         Self {
             name: name.into(),
             base,
@@ -96,11 +44,13 @@ impl Region {
     /// The region with a copy of its contents for each lane.
     pub fn for_each_lane(mut self, lanes: u32) -> Self {
         let stride = self.lane_stride();
-        self.bytes.undefined.resize(self.bytes.values.len(), 0);
-        self.bytes.values.resize(stride, 0);
-        self.bytes.undefined.resize(stride, 0xff);
-        self.bytes.values = self.bytes.values.repeat(lanes as usize);
-        self.bytes.undefined = self.bytes.undefined.repeat(lanes as usize);
+        let mut copies = Bytes::undefined(stride * lanes as usize);
+        for offset in self.bytes.differences(&Bytes::undefined(self.bytes.len())) {
+            for lane in 0..lanes as usize {
+                copies.write(lane * stride + offset, 8, self.bytes.read(offset, 8));
+            }
+        }
+        self.bytes = copies;
         self
     }
 
@@ -123,6 +73,11 @@ impl Segment {
     pub fn insert(&mut self, region: Region) {
         let index = self.regions.partition_point(|other| other.base <= region.base);
         self.regions.insert(index, region);
+    }
+
+    /// The address after the last region.
+    pub fn end(&self) -> u64 {
+        self.regions.last().map_or(0, Region::end)
     }
 
     /// The index of the region that holds `size` bytes at `address`.

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::ops::Range;
 
 use crate::argument::{Buffer, Element};
-use crate::memory::Bytes;
+use crate::bytes::Bytes;
+use crate::pointers::Pointers;
 use crate::writes::{Summing, Writes};
 
 /// What the waves of a launch did.
@@ -39,8 +39,7 @@ pub(crate) struct Record {
     pub buffer: Buffer,
     /// What a variable started as.
     pub initial: Option<Bytes>,
-    /// The bytes of each pointer in a variable.
-    pub pointers: Vec<Range<usize>>,
+    pub pointers: Pointers,
     /// The type that the kernel first accessed it as.
     pub accessed_as: Option<Element>,
     pub writes: Writes,
@@ -53,7 +52,7 @@ impl Record {
             output,
             buffer: Buffer { element, bytes: Bytes::default() },
             initial: None,
-            pointers: Vec::new(),
+            pointers: Pointers::None,
             accessed_as: None,
             writes: Writes::default(),
         }
@@ -124,7 +123,7 @@ impl Outcome {
     pub(crate) fn written_are_defined(&self) -> impl Iterator<Item = bool> {
         self.records.iter().flat_map(
             |Record { buffer: Buffer { element, bytes }, writes, .. }| {
-                let written = writes.written_bytes().take_while(|&byte| byte < bytes.values.len());
+                let written = writes.written_bytes().take_while(|&byte| byte < bytes.len());
                 written.map(|byte| {
                     bytes.read(byte - byte % element.size(), element.width()).known().is_some()
                 })

@@ -5,8 +5,9 @@ use wavefold_target::{AddressSpace, Target};
 use crate::abi::{DescriptorLayout, KERNEL_ARGUMENTS, LDS_APERTURE};
 use crate::argument::{Argument, Buffer, Element};
 use crate::arithmetic::{Word, low_bits};
+use crate::bytes::Bytes;
 use crate::image::{Home, Image};
-use crate::memory::{Bytes, Region};
+use crate::memory::Region;
 use crate::outcome::{Output, Record};
 use crate::translate::{Scalar, Shape};
 
@@ -72,30 +73,27 @@ impl Parameter {
             (Argument::Buffer(buffer), ..) if self.is_descriptor() => {
                 let base = place_buffer(index, buffer, Home::Global, image)?;
                 let descriptor =
-                    DescriptorLayout::of(target).describe(base, buffer.bytes.values.len() as u64);
+                    DescriptorLayout::of(target).describe(base, buffer.bytes.len() as u64);
                 Ok([&vec![0; self.shape.size as usize - 16][..], &descriptor.to_le_bytes()]
                     .concat())
             }
             (Argument::Buffer(buffer), _, Some(space)) => {
                 address(place_buffer(index, buffer, home(space), image)?)
             }
-            (
-                Argument::Bytes(bytes)
-                | Argument::Buffer(Buffer { bytes: Bytes { values: bytes, .. }, .. }),
-                ..,
-            ) => {
-                let least = if self.by_reference { self.size } else { self.shape.size };
-                if !(least..=self.size).contains(&(bytes.len() as u64)) {
-                    return Err(format!(
-                        "it has {} bytes, but the parameter takes {}",
-                        bytes.len(),
-                        self.size
-                    ));
-                }
-                Ok(bytes.clone())
+            (Argument::Bytes(bytes), ..) => self.require_size(bytes.len()).map(|()| bytes.clone()),
+            (Argument::Buffer(Buffer { bytes, .. }), ..) => {
+                self.require_size(bytes.len()).map(|()| bytes.to_vec())
             }
             _ => Err(format!("give {}", self.advice())),
         }
+    }
+
+    fn require_size(&self, size: usize) -> Result<(), String> {
+        let least = if self.by_reference { self.size } else { self.shape.size };
+        if (least..=self.size).contains(&(size as u64)) {
+            return Ok(());
+        }
+        Err(format!("it has {size} bytes, but the parameter takes {}", self.size))
     }
 
     fn advice(&self) -> String {
@@ -148,7 +146,7 @@ fn place_buffer(
     home: Home,
     image: &mut Image,
 ) -> Result<u64, String> {
-    let base = image.reserve(home, buffer.bytes.values.len() as u64, 1)?;
+    let base = image.reserve(home, buffer.bytes.len() as u64, 1)?;
     let region = Region::new(format!("argument {index}"), base, buffer.bytes.clone());
     image.place(home, region, Some(Record::new(Output::Argument(index), buffer.element)));
     Ok(base)
@@ -184,7 +182,7 @@ pub(crate) fn bind(
         let size = bytes.len().min(parameter.size as usize);
         segment[parameter.offset as usize..][..size].copy_from_slice(&bytes[..size]);
     }
-    let segment = Bytes::defined(segment);
-    let words = parameters.iter().flat_map(|parameter| parameter.decode(&segment)).collect();
-    Ok((segment.values, words))
+    let bytes = Bytes::defined(&segment);
+    let words = parameters.iter().flat_map(|parameter| parameter.decode(&bytes)).collect();
+    Ok((segment, words))
 }

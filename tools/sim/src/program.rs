@@ -234,8 +234,11 @@ pub(crate) enum WaveOp {
     Swizzle(u16),
     /// `old, value`
     Dpp { control: Dpp, row_mask: u8, bank_mask: u8, zero_fill: bool },
-    /// `old, value, selectors`; a nibble for each lane of a row, which must be uniform.
-    Permlane16 { other_row: bool, fetch_inactive: bool, zero_fill: bool },
+    /// `old, value, selectors`; a nibble for each lane of a row, which must be uniform, or else
+    /// each lane's own.
+    Permlane16 { other_row: bool, fetch_inactive: bool, zero_fill: bool, own_selector: bool },
+    /// `old, value`; of each pair of rows of `span` lanes, the upper or the lower reads the other.
+    SwapRows { span: u32, upper: bool, fetch_inactive: bool, zero_fill: bool },
     /// `value`, over aligned clusters of lanes.
     Reduce { op: ScalarOp, cluster: u32 },
     /// `value`

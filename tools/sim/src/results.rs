@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use crate::abi;
 use crate::argument::{Buffer, Element};
+use crate::bytes::Bytes;
 use crate::fault::{Fault, FaultKind};
 use crate::machine::{Culprit, Device, Setup};
-use crate::memory::{Bytes, Region};
+use crate::memory::Region;
 use crate::outcome::{Outcome, Output, Record};
 use crate::translate::Shape;
 
@@ -22,17 +23,16 @@ pub(crate) fn collect(
     let regions = [std::mem::take(&mut device.global), lds, private]
         .into_iter()
         .flat_map(|segment| segment.regions);
-    for Region { output, size, mut bytes, accessed_as, writes, .. } in regions {
+    for Region { output, size, bytes, accessed_as, writes, .. } in regions {
         let Some(record) = output.map(|index| &mut records[index]) else { continue };
         // Of private memory, the first lane's copy.
-        bytes.values.truncate(size as usize);
-        bytes.undefined.truncate(size as usize);
+        let bytes = if bytes.len() as u64 == size { bytes } else { bytes.cycled(size as usize) };
         (record.buffer.bytes, record.accessed_as, record.writes) = (bytes, accessed_as, writes);
     }
     // What a variable lacked from the start is nobody's fault.
     let mut undefined = device.undefined_stores.iter().find_map(|(&(index, byte), culprit)| {
         let Record { output, buffer, .. } = &records[index];
-        buffer.bytes.undefined.get(byte).filter(|&&bits| bits != 0)?;
+        (byte < buffer.bytes.len() && buffer.bytes.read(byte, 8).undefined != 0).then_some(())?;
         let place = format!("the results: {output}, index {}", byte / buffer.element.size());
         Some(culprit.fault(setup, FaultKind::Poison(place)))
     });
@@ -72,7 +72,7 @@ fn returned_values(device: &Device, shape: &Shape) -> (Record, Option<Culprit>) 
     let layout: Vec<_> = words.collect();
     let size: usize = layout.iter().map(|(width, _)| usize::from(width.div_ceil(8))).sum();
     let mut record = Record::new(Output::Returned, element);
-    let mut bytes = Bytes::defined(vec![0; size * device.returned.len()]);
+    let mut bytes = Bytes::zeros(size * device.returned.len());
     let mut offset = 0;
     for (&word, &(width, format)) in
         device.returned.values().flat_map(|(words, _)| words.iter().zip(&layout))

@@ -1,6 +1,6 @@
 //! The text form of an argument.
 
-use std::io::Read;
+use std::io::{BufRead, Read};
 use std::str::FromStr;
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
@@ -8,7 +8,8 @@ use thiserror::Error;
 
 use super::{Argument, Buffer, Element};
 use crate::arithmetic::low_bits;
-use crate::memory::MAX_REGION;
+use crate::bytes::{Bytes, MAX_REGION};
+use crate::paged::PAGE;
 
 /// Why the text of an [`Argument`] is not understood.
 #[derive(Clone, Debug, Error)]
@@ -17,6 +18,9 @@ pub struct SpecError(String);
 
 const FORMS: &str =
     "expected one of i32:5, f32[64], i32[64]:7, i32[]:1,2,3, @data.npy, lds[256], bytes:HEX";
+
+/// Only a type with thousands of fields needs a longer header.
+const MAX_NPY_HEADER: u32 = 1 << 16;
 
 impl FromStr for Argument {
     type Err = SpecError;
@@ -67,7 +71,8 @@ fn parse_buffer(element: Element, length: Option<u32>, values: &str) -> Result<A
     if (length * element.size()) as u64 > MAX_REGION {
         return Err(format!("a buffer can have at most {MAX_REGION} bytes"));
     }
-    Ok(Buffer::from_bits(element, values.into_iter().cycle().take(length)).into())
+    let period = values.len().max(PAGE);
+    Ok(Buffer::from_bits(element, values.into_iter().cycle().take(period)).cycled(length).into())
 }
 
 fn parse_element(name: &str) -> Result<Element, String> {
@@ -109,6 +114,12 @@ fn parse_hex(digits: &str) -> Result<Vec<u8>, String> {
 
 fn read_npy(path: &str) -> Result<Buffer, Box<dyn std::error::Error>> {
     let mut file = std::io::BufReader::new(std::fs::File::open(path)?);
+    // `npyz` allocates whatever length the header states for itself.
+    if let [0x93, b'N', b'U', b'M', b'P', b'Y', 2 | 3, _, a, b, c, d, ..] = *file.fill_buf()?
+        && let length @ MAX_NPY_HEADER.. = u32::from_le_bytes([a, b, c, d])
+    {
+        return Err(format!("the file claims a header of {length} bytes").into());
+    }
     let header = NpyHeader::from_reader(&mut file)?;
     let dtype = header.dtype();
     let unsupported = || format!("elements of type {} are not supported", dtype.descr());
@@ -127,14 +138,20 @@ fn read_npy(path: &str) -> Result<Buffer, Box<dyn std::error::Error>> {
     if size > MAX_REGION {
         return Err(format!("a buffer can have at most {MAX_REGION} bytes").into());
     }
-    let mut bytes = Vec::new();
-    if (file.take(size).read_to_end(&mut bytes)? as u64) < size {
-        return Err(format!("the file ends after {} of {size} bytes of data", bytes.len()).into());
+    let (mut bytes, mut chunk) = (Bytes::zeros(size as usize), Vec::new());
+    for start in (0..bytes.len()).step_by(PAGE) {
+        let wanted = PAGE.min(bytes.len() - start);
+        chunk.clear();
+        if file.by_ref().take(wanted as u64).read_to_end(&mut chunk)? < wanted {
+            let found = start + chunk.len();
+            return Err(format!("the file ends after {found} of {size} bytes of data").into());
+        }
+        if plain.endianness() == Endianness::Big {
+            chunk.chunks_mut(element.size()).for_each(<[u8]>::reverse);
+        }
+        bytes.copy_in(start, &chunk);
     }
-    if plain.endianness() == Endianness::Big {
-        bytes.chunks_mut(element.size()).for_each(<[u8]>::reverse);
-    }
-    Ok(Buffer { element, bytes: crate::memory::Bytes::defined(bytes) })
+    Ok(Buffer { element, bytes })
 }
 
 #[cfg(test)]

@@ -6,9 +6,11 @@ use super::compute::require_known;
 use super::{Culprit, Device, Lanes, Registers, Trap};
 use crate::abi::{LDS_APERTURE, OUTSIDE_BUFFER, PRIVATE_APERTURE};
 use crate::arithmetic::{FloatOp, Format, ScalarOp, Word, low_bits};
+use crate::bytes::Bytes;
 use crate::fault::FaultKind;
 use crate::memory::{Region, Segment};
 use crate::program::{Access, Action, Pointer, Reg, Space};
+use crate::writes::Summing;
 
 /// All memory, as one wave at one instruction sees it.
 pub(crate) struct Memories<'a> {
@@ -48,6 +50,7 @@ struct Log<'a> {
     /// `None` for private memory.
     shared_changes: Option<&'a mut u64>,
     undefined_stores: &'a mut std::collections::BTreeMap<(usize, usize), Culprit>,
+    summing: &'a mut Summing,
     culprit: Culprit,
 }
 
@@ -82,10 +85,10 @@ impl Place<'_> {
         }
     }
 
-    /// Gives the magnitude of the sum so far.
-    fn note_addend(&mut self, at: usize, format: Format, old: Word, addend: Word) -> f64 {
-        let Self::Memory { region, offset, .. } = self else { return 0.0 };
-        region.writes.note_addend(*offset + at, format, old.bits, addend.bits)
+    fn note_addend(&mut self, at: usize, format: Format, terms: [Word; 2], is_read: bool) {
+        let Self::Memory { region, offset, log } = self else { return };
+        let (terms, adder) = (terms.map(|term| term.bits), log.culprit.work_item());
+        log.summing.note(region.writes.note_addend(*offset + at, format, terms, adder), is_read);
     }
 
     #[inline]
@@ -150,12 +153,16 @@ impl Memories<'_> {
                     let address = regs.at(from.address).bits(lane);
                     require_aligned(address, from_align, false)?;
                     let source = memories.place(from.space, address, length, lane, Intent::Read)?;
-                    Ok((0..length as usize).map(|at| source.read(at, 8)).collect())
+                    let mut bytes = Bytes::zeros(length as usize);
+                    (0..bytes.len()).for_each(|at| _ = bytes.write(at, 8, source.read(at, 8)));
+                    Ok(bytes)
                 })
             }
             Action::FillBytes { to, byte, length, align } => {
-                self.write_bytes(regs, lanes, (to, align), length, |_, lane, length| {
-                    Ok(vec![regs.at(byte).get(lane); length as usize])
+                self.write_bytes(regs, lanes, (to, align), length, |_, lane, _| {
+                    let mut bytes = Bytes::zeros(1);
+                    bytes.write(0, 8, regs.at(byte).get(lane));
+                    Ok(bytes)
                 })
             }
             _ => Ok(()),
@@ -201,7 +208,6 @@ impl Memories<'_> {
             Some(ScalarOp::Float(FloatOp::Add | FloatOp::Sub, format)) => Some(format),
             _ => None,
         };
-        let mut magnitude = 0.0;
         self.each(regs, lanes, access, intent, |place, lane| {
             for (field, &old) in access.fields.iter().zip(old) {
                 let (before, value) =
@@ -210,19 +216,12 @@ impl Memories<'_> {
                 place.write(field.offset, field.width, after);
                 place.note_float(field.offset, field.format);
                 if let Some(format) = summed {
-                    magnitude =
-                        place.note_addend(field.offset, format, before, value).max(magnitude);
+                    let is_read = intent == Intent::Update;
+                    place.note_addend(field.offset, format, [before, value], is_read);
                 }
                 regs.at(old).set(lane, before);
             }
-        })?;
-        if let Some(format) = summed {
-            let summing = &mut self.device.summing;
-            summing.addends += lanes.len();
-            summing.rounding_error = summing.rounding_error.max(format.rounding_error());
-            summing.largest_magnitude = summing.largest_magnitude.max(magnitude);
-        }
-        Ok(())
+        })
     }
 
     fn compare_swap(
@@ -258,13 +257,14 @@ impl Memories<'_> {
         Ok(())
     }
 
+    /// Repeats what `contents` gives over `length` bytes.
     fn write_bytes(
         &mut self,
         regs: Registers,
         lanes: Lanes,
         (to, align): (Pointer, u64),
         length: Reg,
-        mut contents: impl FnMut(&mut Self, u32, u64) -> Result<Vec<Word>, FaultKind>,
+        mut contents: impl FnMut(&mut Self, u32, u64) -> Result<Bytes, FaultKind>,
     ) -> Result<(), Trap> {
         require_known(regs, lanes, length, "a length")?;
         let lanes = lanes.matching(|lane| regs.at(length).bits(lane) != 0);
@@ -278,7 +278,7 @@ impl Memories<'_> {
             let bytes = contents(self, lane, length).map_err(trap)?;
             let mut place =
                 self.place(to.space, address, length, lane, Intent::Write).map_err(trap)?;
-            bytes.into_iter().enumerate().for_each(|(at, byte)| place.write(at, 8, byte));
+            (0..length as usize).for_each(|at| place.write(at, 8, bytes.read(at % bytes.len(), 8)));
         }
         Ok(())
     }
@@ -357,13 +357,14 @@ impl Memories<'_> {
         let copy = if space == Space::Private { lane as usize * region.lane_stride() } else { 0 };
         let offset = copy + (address - region.base) as usize;
         if !matches!(intent, Intent::Write | Intent::BlindUpdate) {
-            summing.is_read |= region.writes.has_sum_in(offset..offset + size as usize);
+            summing.is_read |= region.writes.has_regroupable_sum_in(offset..offset + size as usize);
         }
         let shared_changes = (space != Space::Private).then_some(shared_changes);
         let log = Log {
             changes,
             shared_changes,
             undefined_stores,
+            summing,
             culprit: Culprit { lane, ..self.culprit },
         };
         Ok(Place::Memory { region, offset, log })

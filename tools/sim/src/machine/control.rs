@@ -2,7 +2,7 @@
 
 use super::compute::{self, forbid, require_known, require_uniform};
 use super::registers::Register;
-use super::{Culprit, Device, Lanes, MAX_POLLS, Memories, Registers, Trap, Turn};
+use super::{Culprit, Device, Lanes, MAX_POLLS, Memories, Registers, Trap, Turn, stack};
 use crate::abi;
 use crate::fault::{Fault, FaultKind};
 use crate::foreign::Wave;
@@ -46,7 +46,7 @@ pub(super) struct Frame {
     /// The stack slots that belong to callers.
     outer_slots: usize,
     /// The registers of this call and its callers.
-    stack_registers: usize,
+    pub stack_registers: usize,
 }
 
 impl Frame {
@@ -272,6 +272,9 @@ impl Turn<'_> {
         if entered.stack_registers > MAX_STACK_REGISTERS {
             return Err(undefined(format!("stack overflow in a call of @{}", function.name)));
         }
+        let (wave_size, private) = (self.setup.target.wave_size(), self.wave.private.end());
+        let needed = stack::bytes(wave_size, private, entered.stack_registers);
+        self.device.require_stack(needed).map_err(|kind| (lanes.lowest(), kind))?;
         for (&parameter, &argument) in function.parameters.iter().zip(arguments) {
             entered.registers(&[]).at(parameter).copy_from(regs.at(argument), lanes);
         }

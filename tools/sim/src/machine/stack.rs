@@ -1,9 +1,10 @@
 //! Stack slots, which lie at the same address in all lanes of a wave.
 
 use super::compute::require_known;
-use super::{Lanes, Memories, Registers, Trap};
+use super::{Device, Lanes, Memories, Register, Registers, Trap};
+use crate::bytes::Bytes;
 use crate::fault::FaultKind;
-use crate::memory::{Bytes, Region};
+use crate::memory::Region;
 use crate::program::Reg;
 
 /// The most bytes of private memory that a lane can have.
@@ -11,10 +12,27 @@ const MAX_PRIVATE: u64 = 1 << 20;
 /// The unused bytes between stack slots, so that running past one is noticed.
 const SLOT_GAP: u64 = 256;
 
+/// The most bytes of the stacks and registers of all waves that run side by side.
+const MAX_STACKS: u64 = 1 << 30;
+
+/// What the simulator may need for a wave with this much private memory and this many registers.
+pub(super) fn bytes(wave_size: u32, private: u64, registers: usize) -> u64 {
+    private * u64::from(wave_size) + (registers * size_of::<Register>()) as u64
+}
+
+impl Device {
+    pub(super) fn require_stack(&self, bytes: u64) -> Result<(), FaultKind> {
+        if self.stack_bytes + bytes <= MAX_STACKS {
+            return Ok(());
+        }
+        Err(FaultKind::Unsupported(format!("stacks of more than {MAX_STACKS} bytes in all")))
+    }
+}
+
 impl Memories<'_> {
     /// An address above every slot so far, and no higher than the next.
     pub(super) fn stack_top(&self) -> u64 {
-        self.private.regions.last().map_or(0, Region::end) + SLOT_GAP
+        self.private.end() + SLOT_GAP
     }
 
     pub(super) fn allocate(
@@ -29,6 +47,7 @@ impl Memories<'_> {
                 "a lane needs more than {MAX_PRIVATE} bytes of stack"
             )));
         }
+        self.device.require_stack(bytes(self.wave_size, base + size, 0))?;
         let slot = Region::new("a stack slot", base, Bytes::undefined(size as usize));
         self.private.regions.push(Region { owners: lanes.0, ..slot.for_each_lane(self.wave_size) });
         Ok(base)

@@ -24,6 +24,14 @@ pub(super) fn execute(
     let broadcast = |word: Word| result.fill(active, word);
     let read_active = |value: &Register, lane: u32| active.contains(lane).then(|| value.get(lane));
     let selected_lane = || b.uniform(active).map(|lane| (lane % u64::from(wave_size)) as u32);
+    let fetch = |lane, source, fetch_inactive: bool, zero_fill: bool| match (
+        fetch_inactive || active.contains(source),
+        zero_fill,
+    ) {
+        (true, _) => b.get(source),
+        (false, true) => Word::ZERO,
+        (false, false) => a.get(lane),
+    };
     match op {
         WaveOp::Ballot => broadcast(ballot(a, active)),
         WaveOp::Any => broadcast(any(ballot(a, active))),
@@ -70,18 +78,24 @@ pub(super) fn execute(
             let moved = dpp_source(control, lane).and_then(|source| read_active(b, source));
             moved.unwrap_or(if zero_fill { Word::ZERO } else { a.get(lane) })
         }),
-        WaveOp::Permlane16 { other_row, fetch_inactive, zero_fill } => {
-            let Some(selectors) = c.uniform(active) else { return broadcast(Word::POISON) };
+        WaveOp::Permlane16 { other_row, fetch_inactive, zero_fill, own_selector } => {
+            let selectors = c.uniform(active);
             define(&|lane| {
+                let shared = || Some(selectors? >> (lane % ROW * 4));
+                let selector = if own_selector { c.get(lane).known() } else { shared() };
                 let row = (lane / ROW) ^ u32::from(other_row);
-                let source = row * ROW + (selectors >> (lane % ROW * 4) & 15) as u32;
-                match (fetch_inactive || active.contains(source), zero_fill) {
-                    (true, _) => b.get(source),
-                    (false, true) => Word::ZERO,
-                    (false, false) => a.get(lane),
-                }
+                selector.map_or(Word::POISON, |selector| {
+                    fetch(lane, row * ROW + selector as u32 % ROW, fetch_inactive, zero_fill)
+                })
             });
         }
+        WaveOp::SwapRows { span, upper, fetch_inactive, zero_fill } => define(&|lane| {
+            if (lane & span != 0) == upper {
+                fetch(lane, lane ^ span, fetch_inactive, zero_fill)
+            } else {
+                a.get(lane)
+            }
+        }),
         WaveOp::Reduce { op, cluster } => {
             for start in (0..wave_size).step_by(cluster as usize) {
                 let members = active & Lanes(Lanes::first(cluster).0 << start);

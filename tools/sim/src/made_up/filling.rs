@@ -17,6 +17,8 @@ pub(super) enum Filling {
     Falling,
     SingleBits,
     SingleHoles,
+    /// Floats whose sums round, so that their order shows.
+    Rounding,
 }
 
 impl Filling {
@@ -29,6 +31,7 @@ impl Filling {
             Self::Rising => "rising numbers",
             Self::Falling => "falling numbers",
             Self::SingleBits => "single bits",
+            Self::Rounding => "floats whose sums round",
             Self::SingleHoles => "complements of single bits",
         }
     }
@@ -41,7 +44,11 @@ impl Filling {
         // Floats stay small, so that no order of adding them overflows.
         let width = if element.format().is_some() { 10 } else { element.width() };
         let value: i64 = match self {
-            Self::Small => return element.encode(random.i64(0..12)),
+            Self::Rounding if let Some(format) = element.format() => {
+                let exponent = random.i32(0..i32::from(format.fraction_width()) + 3);
+                return format.encode((1.0 + random.f64_inclusive()) * 2f64.powi(exponent));
+            }
+            Self::Small | Self::Rounding => return element.encode(random.i64(0..12)),
             Self::Rising | Self::Falling => {
                 // With noise, the highest so far is not always the nearest.
                 let noise = if index == 0 { 0 } else { random.u64(..16) };

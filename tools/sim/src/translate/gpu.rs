@@ -107,6 +107,7 @@ impl Translator<'_> {
                     other_row: true,
                     fetch_inactive,
                     zero_fill: bound_control,
+                    own_selector: false,
                 };
                 e.permlane16(target, permute, [old, value], [low[0].reg(), high[0].reg()])
             }

@@ -1,7 +1,9 @@
 //! Calls of `llvm.*` intrinsics.
 
 mod buffers;
+mod direct;
 mod lanes;
+mod masked;
 mod packed;
 
 use wavefold_target::{AddressSpace, Target};
@@ -82,7 +84,10 @@ fn has_no_effect(name: &str) -> bool {
         "amdgcn.s.wait.",
         "amdgcn.s.prefetch.",
     ];
-    const NAMES: [&str; 9] = [
+    const NAMES: [&str; 12] = [
+        "var.annotation",
+        "amdgcn.asyncmark",
+        "amdgcn.wait.asyncmark",
         "assume",
         "donothing",
         "sideeffect",
@@ -102,6 +107,7 @@ impl Intrinsic<'_> {
             return Ok(self.shape.scalars.iter().map(|&scalar| e.poison(scalar)).collect());
         }
         let known = match self.name.strip_prefix("amdgcn.") {
+            Some(name) if self.direct_copy(e, name)? => Some(Vec::new()),
             Some(name) if name.contains("buffer.") && !name.starts_with("make") => {
                 self.buffer_access(e, name)?
             }
@@ -164,6 +170,8 @@ impl Intrinsic<'_> {
         match self.name {
             "expect"
             | "expect.with.probability"
+            | "ptr.annotation"
+            | "annotation"
             | "ssa.copy"
             | "launder.invariant.group"
             | "strip.invariant.group"
@@ -187,6 +195,8 @@ impl Intrinsic<'_> {
                 e.push(Action::SaveStack(top));
                 return self.result(top).map(Some);
             }
+            "masked.load" | "masked.gather" => return self.masked_load(e).map(Some),
+            "masked.store" | "masked.scatter" => self.masked_store(e)?,
             "stackrestore" => e.push(Action::RestoreStack(self.reg(0)?)),
             "memcpy" | "memcpy.inline" | "memmove" => {
                 let (to, from) = (

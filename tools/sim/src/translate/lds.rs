@@ -10,8 +10,9 @@ use wavefold_dialects::{Global, Module, References};
 use wavefold_target::{AddressSpace, Target};
 
 use super::types::address_space;
+use crate::bytes::Bytes;
 use crate::image::{Home, Image};
-use crate::memory::{Bytes, Region};
+use crate::memory::Region;
 
 /// No chip's frames reach this address.
 const ABOVE_FRAMES: u64 = 1 << 20;

@@ -110,10 +110,12 @@ impl Translator<'_> {
             _ => self.instruction(op, opcode, &operands, &shape)?,
         };
         for result in results.into_iter().rev() {
-            let count = self.shape(result.get_type(ctx))?.scalars.len();
-            let start = parts
-                .len()
-                .checked_sub(count)
+            let shape = self.shape(result.get_type(ctx))?;
+            let fits = |(part, scalar): (&Part, &Scalar)| {
+                part.words.len() == scalar.word_widths().count() && part.width() == scalar.width()
+            };
+            let start = (parts.len().checked_sub(shape.scalars.len()))
+                .filter(|&start| parts[start..].iter().zip(&shape.scalars).all(fits))
                 .ok_or_else(|| format!("{} with these types", self.op_name(op)))?;
             self.values.insert(result, parts.split_off(start));
         }

@@ -1,7 +1,5 @@
 //! The addresses of functions and variables, constants, and what variables start as.
 
-use std::ops::Range;
-
 use wavefold_dialects::prelude::*;
 use wavefold_dialects::{Global, Initializer, SymbolId};
 use wavefold_target::AddressSpace;
@@ -13,9 +11,11 @@ use super::types::{address_space, members, scalar_of};
 use crate::abi;
 use crate::argument::Element;
 use crate::arithmetic::{Word, low_bits};
+use crate::bytes::{Bytes, MAX_REGION};
 use crate::image::Home;
-use crate::memory::{Bytes, MAX_REGION, Region};
+use crate::memory::Region;
 use crate::outcome::{Output, Record};
+use crate::pointers::Pointers;
 
 /// A symbol that has an address, but no contents yet.
 pub(super) enum Pending {
@@ -99,7 +99,7 @@ impl Translator<'_> {
     ) -> Result<(), String> {
         let (ctx, ty) = (self.ctx, global.value_type(self.ctx));
         let name = self.module.display_name(&global.identifier(ctx));
-        let mut bytes = Bytes::defined(vec![0; size as usize]);
+        let mut bytes = Bytes::zeros(size as usize);
         let filled = match global.initializer(ctx) {
             Initializer::None => self.write_constant(&mut bytes, 0, ty, &Constant::Undef),
             Initializer::Constant(constant) => self.write_constant(&mut bytes, 0, ty, &constant),
@@ -133,31 +133,20 @@ impl Translator<'_> {
         }
     }
 
-    /// The bytes of each pointer in a value of this type.
-    fn pointers_in(&self, ty: TypeHandle) -> Vec<Range<usize>> {
+    fn pointers_in(&self, ty: TypeHandle) -> Pointers {
         let size =
             |ty| self.module.layout.of(self.ctx, ty).map_or(0, |layout| layout.size as usize);
-        let moved = |bytes: Range<usize>, by: usize| bytes.start + by..bytes.end + by;
-        let repeated = |element, count: u64| {
-            let (inner, stride) = (self.pointers_in(element).into_iter(), size(element));
-            inner
-                .flat_map(|bytes| {
-                    (0..count as usize).map(move |index| moved(bytes.clone(), index * stride))
-                })
-                .collect()
-        };
         match ty.kind(self.ctx) {
-            TypeKind::Pointer(_) => std::iter::once(0..size(ty)).collect(),
-            TypeKind::Array(element, count) => repeated(element, count),
-            TypeKind::Vector(element, count) => repeated(element, count.into()),
-            TypeKind::Struct => (members(self.ctx, self.module, ty).into_iter().flatten())
-                .flat_map(|(offset, member)| {
-                    self.pointers_in(member)
-                        .into_iter()
-                        .map(move |bytes| moved(bytes, offset as usize))
-                })
-                .collect(),
-            _ => Vec::new(),
+            TypeKind::Pointer(_) => Pointers::One(size(ty)),
+            TypeKind::Array(element, _) | TypeKind::Vector(element, _) => {
+                Pointers::Each(size(element), self.pointers_in(element).into())
+            }
+            TypeKind::Struct => Pointers::Fields(
+                (members(self.ctx, self.module, ty).into_iter().flatten())
+                    .map(|(offset, member)| (offset as usize, self.pointers_in(member)))
+                    .collect(),
+            ),
+            _ => Pointers::None,
         }
     }
 
@@ -197,12 +186,9 @@ impl Translator<'_> {
                     .layout
                     .of(self.ctx, ty)
                     .map_or(0, |layout| layout.store_size as usize);
-                bytes.undefined.resize(bytes.values.len(), 0);
-                bytes.undefined[start..start + size].fill(0xff);
+                bytes.undefine(start..start + size);
             }
-            (Constant::Bytes(values), _) => {
-                bytes.values[start..start + values.len()].copy_from_slice(values)
-            }
+            (Constant::Bytes(values), _) => bytes.copy_in(start, values),
             (Constant::Aggregate(values), TypeKind::Array(..) | TypeKind::Struct) => {
                 for ((inner, member), value) in members(self.ctx, self.module, ty)?.zip(values) {
                     self.write_constant(bytes, offset + inner, member, value)?;

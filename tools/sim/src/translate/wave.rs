@@ -4,7 +4,7 @@ use wavefold_target::{Dpp, Generation, Target};
 
 use super::emitter::Emitter;
 use super::shape::{Part, Scalar};
-use crate::arithmetic::{FloatOp, IntOp, ScalarOp, low_bits};
+use crate::arithmetic::{FloatOp, IntOp, ScalarOp, Word, low_bits};
 use crate::fault::FaultKind;
 use crate::program::{Computation, Id, Reg, WaveOp};
 
@@ -65,10 +65,14 @@ impl Emitter {
     /// Applies an operation that moves bits between lanes to every register of a value. The first
     /// operand is such a value.
     pub fn across_lanes(&mut self, op: WaveOp, first: &[Part], others: &[Operand]) -> Vec<Part> {
+        let missing = self.word(Word::POISON);
         let moved = first.iter().enumerate().map(|(index, part)| {
             self.each_word(part, |emitter, word, _| {
                 let others = others.iter().map(|operand| match *operand {
-                    Operand::Each(parts) => parts[index].words[word],
+                    Operand::Each(parts) => parts
+                        .get(index)
+                        .and_then(|part| part.words.get(word))
+                        .map_or(missing, |&reg| reg),
                     Operand::Same(reg) => reg,
                 });
                 emitter.wave(op, &[part.words[word]].into_iter().chain(others).collect::<Vec<_>>())

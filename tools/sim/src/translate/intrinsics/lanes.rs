@@ -1,6 +1,6 @@
 //! The `amdgcn` intrinsics that work between lanes.
 
-use wavefold_target::Dpp;
+use wavefold_target::{Dpp, Generation};
 
 use super::Intrinsic;
 use crate::arithmetic::{IntOp, Relations, ScalarOp};
@@ -74,8 +74,35 @@ impl Intrinsic<'_> {
                     other_row: name == "permlanex16",
                     fetch_inactive,
                     zero_fill,
+                    own_selector: false,
                 };
                 e.permlane16(target, op, [first, self.parts(1)?], [self.reg(2)?, self.reg(3)?])
+            }
+            "permlane16.var" | "permlanex16.var" => {
+                e.require(target, target.generation() >= Generation::Gfx12, "permlane16.var");
+                let op = WaveOp::Permlane16 {
+                    other_row: name == "permlanex16.var",
+                    fetch_inactive: self.immediate(e, 3)? != 0,
+                    zero_fill: self.immediate(e, 4)? != 0,
+                    own_selector: true,
+                };
+                let others = [Operand::Each(self.parts(1)?), Operand::Same(self.reg(2)?)];
+                e.across_lanes(op, first, &others)
+            }
+            "permlane16.swap" | "permlane32.swap" => {
+                let span = if name == "permlane16.swap" { 16 } else { 32 };
+                let present = target.name() == "gfx950"
+                    || (span == 16 && target.generation() >= Generation::Gfx12_5);
+                e.require(target, present, name);
+                let (fetch_inactive, zero_fill) =
+                    (self.immediate(e, 2)? != 0, self.immediate(e, 3)? != 0);
+                let swap = |upper| WaveOp::SwapRows { span, upper, fetch_inactive, zero_fill };
+                let second = self.parts(1)?;
+                [
+                    e.across_lanes(swap(true), first, &[Operand::Each(second)]),
+                    e.across_lanes(swap(false), second, &[Operand::Each(first)]),
+                ]
+                .concat()
             }
             "permlane64" => e.permlane64(target, first),
             "ds.bpermute" | "ds.permute" => {
