@@ -133,3 +133,10 @@ impl Remarks {
         may
     }
 }
+
+/// Takes the notes of a writer, each as the arguments of [`Remarks::note`].
+impl Extend<(Location, &'static str, String)> for Remarks {
+    fn extend<I: IntoIterator<Item = (Location, &'static str, String)>>(&mut self, notes: I) {
+        notes.into_iter().for_each(|(location, source, text)| self.note(location, source, text));
+    }
+}
