@@ -38,6 +38,16 @@ impl Position {
         }
     }
 
+    /// The inverse of [`Position::location`].
+    pub fn at(location: &Location) -> Self {
+        match location {
+            Location::SrcPos { pos, .. } => {
+                Self { line: pos.line as u32, column: pos.column as u32 }
+            }
+            _ => Self::default(),
+        }
+    }
+
     #[cold]
     pub fn error(self, message: impl Into<String>) -> Box<ReadError> {
         Box::new(ReadError { line: self.line, column: self.column, message: message.into() })

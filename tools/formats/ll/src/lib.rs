@@ -17,7 +17,9 @@
 #[macro_use]
 mod error;
 
+mod excerpt;
 pub mod limits;
+mod llvm_22;
 mod marks;
 pub mod pliron_text;
 mod read;
@@ -27,6 +29,8 @@ mod type_parts;
 mod write;
 
 pub use error::ReadError;
-pub use read::Reader;
+pub use excerpt::Sharing;
+pub use llvm_22::for_llvm_22;
+pub use read::{Reader, read};
 pub use source::Source;
 pub use write::{Writer, symbol_order, write_epilogue, write_module, write_prologue};

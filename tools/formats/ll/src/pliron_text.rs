@@ -18,8 +18,7 @@ use pliron::{
     printable::Printable,
     result::{Error, Result},
 };
-use wavefold_dialects::{BlockPtr, Module, OpExt, OpPtr, verify_module, verify_op};
-use wavefold_rewrite::nested_ops;
+use wavefold_dialects::{BlockPtr, Module, OpExt, OpPtr, nested_ops, verify_module, verify_op};
 
 use crate::error::{Parsed, Position};
 

@@ -9,24 +9,26 @@ mod instructions;
 mod locals;
 mod memory;
 mod metadata;
+mod parser;
+mod state;
 mod symbol_rules;
 mod symbols;
 mod types;
+mod upgrade;
 
-use std::{
-    ops::{Deref, DerefMut},
-    sync::Arc,
-};
+use std::sync::Arc;
 
-use pliron::{context::Context, location, result::Result, r#type::TypeHandle, value::Value};
+use pliron::{context::Context, location, result::Result, r#type::TypeHandle};
 use rustc_hash::FxHashMap;
-use wavefold_dialects::{ModuleInfo, OpPtr, SymbolId, SymbolSource, verify_symbol};
+use wavefold_dialects::{Module, ModuleInfo, OpPtr, SymbolId, SymbolSource, verify_symbol};
 
-use self::{constants::Pool, control::Flow, locals::Locals, types::Types};
+use self::{
+    parser::Parser,
+    state::{Flow, Locals, Pool, Types},
+};
 use crate::{
-    Source,
-    error::{Parsed, Position},
-    source::Item,
+    error::Parsed,
+    source::Source,
     syntax::{Mark, Tokens},
 };
 
@@ -55,11 +57,7 @@ impl Reader {
         self.read(ctx, info, id, true)
     }
 
-    pub(crate) fn named_types(
-        &mut self,
-        ctx: &mut Context,
-        info: &ModuleInfo,
-    ) -> Result<Vec<TypeHandle>> {
+    fn named_types(&mut self, ctx: &mut Context, info: &ModuleInfo) -> Result<Vec<TypeHandle>> {
         self.parse(ctx, info, Mark::START, |parser| parser.named_structs())
     }
 
@@ -86,6 +84,7 @@ impl Reader {
             locals: Locals::default(),
             flow: Flow::default(),
             took_comma: false,
+            outdated: Vec::new(),
         };
         rule(&mut parser).map_err(|error| error.in_file(file))
     }
@@ -106,85 +105,31 @@ impl SymbolSource for Reader {
     }
 }
 
-/// A value with its type, which pliron would have to search for.
-#[derive(Clone, Copy)]
-struct Operand {
-    value: Value,
-    ty: TypeHandle,
-}
+impl Source {
+    /// A module with every symbol and no op. It reads an op when one is asked for.
+    pub fn lazy_module(self: &Arc<Self>, ctx: &mut Context) -> Result<Module> {
+        let info = self.info();
+        let mut reader = Reader::new(self.clone());
+        let named_types = reader.named_types(ctx, &info)?;
+        let mut module = Module::lazy(ctx, info, Box::new(reader));
+        module.named_types = named_types;
+        let place = self.index.triple.location(location::Source::new_from_file(ctx, self.name()));
+        module.operation().deref_mut(ctx).set_loc(place);
+        Ok(module)
+    }
 
-/// The state of reading one symbol. It dereferences to its tokens.
-struct Parser<'a> {
-    tokens: Tokens<'a>,
-    ctx: &'a mut Context,
-    info: &'a ModuleInfo,
-    source: &'a Source,
-    file: location::Source,
-    types: &'a mut Types,
-    callees: &'a mut FxHashMap<SymbolId, TypeHandle>,
-    /// How many types and constants enclose the next token.
-    depth: u32,
-    pool: Pool<'a>,
-    locals: Locals<'a>,
-    flow: Flow<'a>,
-    /// Whether the comma before an instruction's metadata is taken already.
-    took_comma: bool,
-}
-
-impl<'a> Deref for Parser<'a> {
-    type Target = Tokens<'a>;
-
-    fn deref(&self) -> &Tokens<'a> {
-        &self.tokens
+    /// The whole module, verified.
+    pub fn read_module(self: &Arc<Self>, ctx: &mut Context) -> Result<Module> {
+        let mut module = self.lazy_module(ctx)?;
+        module.load_all(ctx)?;
+        Ok(module)
     }
 }
 
-impl DerefMut for Parser<'_> {
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.tokens
-    }
-}
-
-impl Parser<'_> {
-    fn locate(&self, op: OpPtr, position: Position) {
-        op.deref_mut(self.ctx).set_loc(position.location(self.file));
-    }
-
-    /// Runs a rule one level deeper.
-    fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        self.check_depth(self.depth + 1)?;
-        self.depth += 1;
-        let result = rule(self);
-        self.depth -= 1;
-        result
-    }
-
-    /// Runs a rule on another part of the file, and comes back.
-    fn elsewhere<T>(
-        &mut self,
-        start: Mark,
-        rule: impl FnOnce(&mut Self) -> Parsed<T>,
-    ) -> Parsed<T> {
-        let there = Tokens::new(self.lexer.bytes, start);
-        let here = std::mem::replace(&mut self.tokens, there);
-        let result = rule(self);
-        self.tokens = here;
-        result
-    }
-
-    /// The text from `start` up to the next token, in its usual spelling.
-    fn text_since(&self, start: Mark) -> String {
-        let (mut again, mut text) = (Tokens::new(self.lexer.bytes, start), String::new());
-        while again.next.offset < self.next.offset {
-            again.copy(&mut text);
-        }
-        text
-    }
-
-    fn end_of(&self, item: Item, what: &str) -> Parsed<()> {
-        match self.next.offset == item.end {
-            true => Ok(()),
-            false => Err(self.unknown(&format!("the end of the {what}"))),
-        }
-    }
+/// Reads and verifies a whole module. `name` is the file in locations.
+pub fn read(ctx: &mut Context, name: &str, text: &str) -> Result<Module> {
+    let source = Source::new(name, text.to_owned(), None);
+    source
+        .map_err(|error| error.in_file(location::Source::new_from_file(ctx, name)))?
+        .read_module(ctx)
 }

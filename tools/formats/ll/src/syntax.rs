@@ -5,6 +5,7 @@ pub mod floats;
 pub mod keywords;
 mod lexer;
 pub mod metadata;
+pub mod spelling;
 mod tokens;
 mod versions;
 

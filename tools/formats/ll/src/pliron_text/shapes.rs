@@ -11,10 +11,10 @@ use pliron::{
     r#type::{TypeHandle, Typed},
 };
 use rustc_hash::FxHashMap;
+use wavefold_dialects::nested_ops;
 use wavefold_dialects::{
     Constant, Global, Initializer, Md, Module, OpExt, OpPtr, Opcode, TypeExt, TypeKind,
 };
-use wavefold_rewrite::nested_ops;
 
 use crate::{limits, type_parts};
 

@@ -2,7 +2,7 @@
 
 use wavefold_dialects::{Attributes, Param, Text};
 
-use super::Parser;
+use super::parser::Parser;
 use crate::{
     error::Parsed,
     syntax::{

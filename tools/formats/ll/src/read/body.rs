@@ -3,7 +3,7 @@
 use pliron::{basic_block::BasicBlock, operation::Operation};
 use wavefold_dialects::{BlockExt, BlockPtr, Flags, OpExt, OpPtr, Opcode, Phi};
 
-use super::{Operand, Parser, locals::given_name, symbols::Parameter};
+use super::{locals::given_name, parser::Parser, state::Operand, symbols::Parameter};
 use crate::{
     error::Parsed,
     syntax::{Kind, Token, keywords},
@@ -40,7 +40,7 @@ impl<'a> Parser<'a> {
         self.connect_blocks(entry)?;
         self.erase_stand_ins();
         self.hoist_constants(entry);
-        Ok(())
+        self.upgrade()
     }
 
     fn at_end_of_blocks(&mut self) -> Parsed<bool> {

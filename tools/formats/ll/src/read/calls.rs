@@ -6,7 +6,7 @@ use wavefold_dialects::{
     TypeExt, TypeKind,
 };
 
-use super::{Parser, types::Simple};
+use super::{parser::Parser, state::Simple, upgrade::is_old_atomic};
 use crate::{
     error::{Parsed, Position},
     marks::{ATTR_KEY_UNDECLARED, Undeclared},
@@ -37,6 +37,7 @@ impl Parser<'_> {
         }
         let irregular = declared.is_some_and(|declared| declared != Some(function_type))
             || (variadic && !matches!(callee, Callee::Direct(_) | Callee::Indirect(_)));
+        let is_outdated = matches!(&callee, Callee::Intrinsic(name) if is_old_atomic(name));
         let call = Call::create(self.ctx, callee, function_type, operands, bundles, irregular);
         if signature != Signature::default() {
             call.set_signature(self.ctx, signature);
@@ -44,6 +45,7 @@ impl Parser<'_> {
         if is_intrinsic && symbol.is_none() {
             call.op.set_attr(self.ctx, &ATTR_KEY_UNDECLARED, Undeclared);
         }
+        self.outdated.extend(is_outdated.then_some(call.op));
         Ok(call.op)
     }
 

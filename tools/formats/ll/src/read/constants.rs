@@ -11,31 +11,16 @@ use pliron::{
     value::Value,
 };
 use pliron_llvm::ops::address_of_op_attr_names::ATTR_KEY_LLVM_GLOBAL_NAME;
-use rustc_hash::FxHashMap;
 use wavefold_dialects::{
     BlockPtr, Constant, Flags, OpExt, OpPtr, Opcode, SymbolId, SymbolKind, TypeExt, TypeKind, llx,
 };
 
-use super::Parser;
+use super::{parser::Parser, state::Simple};
 use crate::{
     error::{Parsed, Position},
     limits,
     syntax::{Kind, Token, keywords},
 };
-
-/// The constants of one symbol.
-#[derive(Default)]
-pub struct Pool<'a> {
-    /// In an order where operands come first.
-    ops: Vec<OpPtr>,
-    by_token: FxHashMap<(TypeHandle, &'a [u8]), Value>,
-    by_value: FxHashMap<(TypeHandle, Constant), Value>,
-    by_text: FxHashMap<(TypeHandle, String), Value>,
-    /// Whether the next operand is part of a constant expression.
-    pub in_expression: bool,
-    /// Whether an expression can become an instruction.
-    pub in_function: bool,
-}
 
 pub enum Folded {
     Literal(Constant),
@@ -214,7 +199,7 @@ impl<'a> Parser<'a> {
     fn address(&mut self, ty: TypeHandle) -> Parsed<Folded> {
         let token = self.take();
         let symbol = &self.info[self.symbol_named(token)?];
-        let actual = self.simple(super::types::Simple::Pointer(symbol.address_space));
+        let actual = self.simple(Simple::Pointer(symbol.address_space));
         self.check_type(token, actual, ty)?;
         if symbol.kind != SymbolKind::Alias {
             return Ok(Folded::Literal(Constant::Symbol(symbol.identifier.clone())));

@@ -1,42 +1,24 @@
 //! Phis and terminators. A phi's inputs are operands of branches, so those are made last.
 
 use pliron::{
-    basic_block::BasicBlock,
-    builtin::attributes::IntegerAttr,
-    op::Op,
-    r#type::{TypeHandle, TypedHandle},
+    basic_block::BasicBlock, builtin::attributes::IntegerAttr, op::Op, r#type::TypedHandle,
     value::Value,
 };
 use pliron_llvm::ops::{BrOp, CondBrOp, SwitchCase, SwitchOp};
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
 use wavefold_dialects::{
-    Attachments, BlockExt, BlockPtr, Constant, Flags, OpPtr, Opcode, Phi, TypeExt, TypeKind,
+    BlockExt, BlockPtr, Constant, Flags, OpPtr, Opcode, Phi, TypeExt, TypeKind,
 };
 
-use super::{Operand, Parser, locals::given_name};
+use super::{
+    locals::given_name,
+    parser::Parser,
+    state::{Operand, PhiInputs, Simple, Terminator},
+};
 use crate::{
     error::{Parsed, Position},
     syntax::{Kind, Token},
 };
-
-struct Terminator {
-    block: BlockPtr,
-    opcode: Opcode,
-    position: Position,
-    /// The condition, or what is returned.
-    operand: Option<Value>,
-    targets: SmallVec<[BlockPtr; 2]>,
-    cases: Vec<IntegerAttr>,
-    attachments: Attachments,
-}
-
-struct PhiInputs<'a> {
-    block: BlockPtr,
-    index: usize,
-    position: Position,
-    inputs: Vec<(Value, Token<'a>, BlockPtr)>,
-}
 
 /// All the edges from one block to another.
 #[derive(Default)]
@@ -48,14 +30,6 @@ struct Edges {
 }
 
 type EdgeMap = FxHashMap<(BlockPtr, BlockPtr), Edges>;
-
-#[derive(Default)]
-pub struct Flow<'a> {
-    /// What the function returns.
-    pub result: Option<TypeHandle>,
-    terminators: Vec<Terminator>,
-    phis: Vec<PhiInputs<'a>>,
-}
 
 impl<'a> Parser<'a> {
     pub(super) fn phi(&mut self, block: BlockPtr, first: Token<'a>) -> Parsed<()> {
@@ -102,7 +76,7 @@ impl<'a> Parser<'a> {
             }
             Opcode::Br if self.at_word("label") => end.targets.push(self.target()?),
             Opcode::Br => {
-                let boolean = self.simple(super::types::Simple::Int(1));
+                let boolean = self.simple(Simple::Int(1));
                 self.expect_type(boolean)?;
                 (end.opcode, end.operand) = (Opcode::CondBr, Some(self.value(boolean)?));
                 for _ in 0..2 {

@@ -14,7 +14,10 @@ use pliron_llvm::{
 use smallvec::SmallVec;
 use wavefold_dialects::{Constant, Gep, OpExt, OpPtr, Opcode, TypeExt, TypeKind, llx};
 
-use super::{Operand, Parser, types::Simple};
+use super::{
+    parser::Parser,
+    state::{Operand, Simple},
+};
 use crate::{
     error::Parsed,
     marks::{ATTR_KEY_IN_RANGE, InRange},

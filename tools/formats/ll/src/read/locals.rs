@@ -1,93 +1,16 @@
 //! The names inside a function, which may be used before they are defined.
 
-use std::borrow::Cow;
-
 use pliron::{basic_block::BasicBlock, operation::Operation, r#type::TypeHandle, value::Value};
-use rustc_hash::FxHashMap;
 use wavefold_dialects::{BlockPtr, OpExt, Opcode, Text};
 
-use super::{Operand, Parser};
+use super::{
+    parser::Parser,
+    state::{Key, Local, Meaning, Operand},
+};
 use crate::{
     error::{Parsed, Position},
     syntax::{Kind, Token},
 };
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-enum Key<'a> {
-    Number(u32),
-    Name(Cow<'a, [u8]>),
-}
-
-impl<'a> Key<'a> {
-    #[inline]
-    fn of(token: &Token<'a>) -> Self {
-        token.number().map_or_else(|| Self::Name(token.bytes()), Self::Number)
-    }
-}
-
-#[derive(Clone, Copy)]
-enum Meaning {
-    Value(Operand),
-    Block(BlockPtr),
-}
-
-#[derive(Clone, Copy)]
-struct Local {
-    meaning: Meaning,
-    is_defined: bool,
-}
-
-/// Most locals are small numbers, which need no hashing.
-#[derive(Default)]
-struct Table<'a> {
-    /// How many locals are likely. Each kind of table grows to that when it is first needed.
-    expected: usize,
-    numbered: Vec<Option<Local>>,
-    others: FxHashMap<Key<'a>, Option<Local>>,
-}
-
-impl<'a> Table<'a> {
-    #[inline]
-    fn slot(&mut self, key: Key<'a>) -> &mut Option<Local> {
-        match key {
-            Key::Number(number) if (number as usize) < self.expected => {
-                if self.numbered.is_empty() {
-                    self.numbered.resize(self.expected, None);
-                }
-                &mut self.numbered[number as usize]
-            }
-            _ => {
-                if self.others.is_empty() {
-                    self.others.reserve(self.expected);
-                }
-                self.others.entry(key).or_default()
-            }
-        }
-    }
-}
-
-#[derive(Default)]
-pub struct Locals<'a> {
-    table: Table<'a>,
-    next_number: u32,
-    /// Each use that came before any definition.
-    early: Vec<Token<'a>>,
-    /// What each stand-in for a later value turned out to be.
-    stand_ins: FxHashMap<Value, Value>,
-}
-
-impl Locals<'_> {
-    /// Makes room for the names that a function of this many bytes is likely to have.
-    pub fn reserve_for(&mut self, bytes: usize) {
-        const BYTES_PER_NAME: usize = 40;
-        self.table.expected = bytes / BYTES_PER_NAME;
-    }
-
-    /// The value itself, if this was only its stand-in.
-    pub fn settled(&self, value: Value) -> Value {
-        self.stand_ins.get(&value).copied().unwrap_or(value)
-    }
-}
 
 /// The text of a name that is more than a number.
 pub fn given_name(token: Option<Token>) -> Option<Text> {

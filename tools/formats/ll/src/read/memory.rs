@@ -5,9 +5,9 @@ use pliron_llvm::ops::AllocaOp;
 use wavefold_dialects::{
     Access, Atomic, AtomicForm, Constant, Flags, OpExt, OpPtr, Opcode, Ordering,
 };
-use wavefold_target::RmwKind;
+use wavefold_target::{AddressSpace, RmwKind};
 
-use super::{Parser, constants::Folded, types::Simple};
+use super::{constants::Folded, parser::Parser, state::Simple};
 use crate::error::Parsed;
 
 impl Parser<'_> {
@@ -27,8 +27,11 @@ impl Parser<'_> {
                 );
             }
         }
+        let (space, private) = (space.unwrap_or(0), AddressSpace::Private.number());
+        let header = &self.info.header;
+        let is_amdgpu = !header.triple.is_empty() && header.amdgpu().is_some();
         ensure!(
-            space == Some(5) || !self.info.header.triple.starts_with("amdgcn"),
+            space == 0 || space == private || !is_amdgpu,
             position,
             "on AMDGPU, an `alloca` must be in `addrspace(5)`"
         );
@@ -36,7 +39,10 @@ impl Parser<'_> {
             let i32 = self.simple(Simple::Int(32));
             self.materialize(Folded::Literal(Constant::int(32, 1)), i32, position)
         });
-        let op = AllocaOp::new(self.ctx, element, count, space.unwrap_or(0)).get_operation();
+        let op = AllocaOp::new(self.ctx, element, count, space).get_operation();
+        if space == 0 && (is_amdgpu || self.info.layout.alloca_space() == private) {
+            self.outdated.push(op);
+        }
         align.into_iter().for_each(|align| op.set_alignment(self.ctx, align));
         Ok(op)
     }

@@ -3,7 +3,7 @@
 use pliron::{r#type::TypeHandle, value::Value};
 use wavefold_dialects::{Attachments, BlockPtr, Md, OpExt, OpPtr, Opcode, Text, llx::Template};
 
-use super::Parser;
+use super::parser::Parser;
 use crate::{
     error::Parsed,
     source::is_defined,

@@ -5,7 +5,7 @@ use wavefold_dialects::{
     Convention, Function, Global, OpExt, OpPtr, Symbol, SymbolKind, SymbolText, TypeExt, TypeKind,
 };
 
-use super::Parser;
+use super::parser::Parser;
 
 /// How far a chain of aliases is followed.
 const MOST_ALIASES: usize = 64;

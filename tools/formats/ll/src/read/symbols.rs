@@ -10,7 +10,7 @@ use wavefold_dialects::{
     SymbolKind, SymbolText, Text, TypeExt, TypeKind,
 };
 
-use super::{Parser, constants::Folded, types::Simple};
+use super::{constants::Folded, parser::Parser, state::Simple};
 use crate::{
     error::Parsed,
     syntax::{Kind, Token, keywords},

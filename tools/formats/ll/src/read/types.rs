@@ -1,55 +1,22 @@
 //! Types.
 
 use pliron::r#type::{Type, TypeHandle};
-use rustc_hash::{FxHashMap, FxHashSet};
 use wavefold_dialects::{
     FloatKind, Name, TypeExt, TypeKind,
     llx::{MetadataType, TargetType, TokenType},
     ty,
 };
 
-use super::Parser;
+use super::{
+    parser::Parser,
+    state::{Named, Simple},
+};
 use crate::{
     error::{Parsed, Position},
     limits,
     source::Item,
     syntax::Kind,
 };
-
-/// The types that are cheaper to look up here than in the context.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Simple {
-    Void,
-    Int(u32),
-    Float(FloatKind),
-    Pointer(u32),
-    Vector(TypeHandle, u32),
-    Array(TypeHandle, u64),
-}
-
-#[derive(Clone, Copy)]
-struct Named {
-    ty: TypeHandle,
-    /// The levels within it.
-    height: u32,
-    /// The types that a mention of it writes out.
-    parts: u64,
-}
-
-#[derive(Default)]
-pub struct Types {
-    simple: FxHashMap<Simple, TypeHandle>,
-    /// The types that were found fit for a value.
-    of_values: FxHashSet<TypeHandle>,
-    /// The key lists the parameters, then the result. The index says whether it is variadic.
-    functions: [FxHashMap<Vec<TypeHandle>, TypeHandle>; 2],
-    /// `None` while its body is being read.
-    named: FxHashMap<Name, Option<Named>>,
-    is_defining: bool,
-    /// Running measures, from which a named type takes its own.
-    deepest: u32,
-    parts: u64,
-}
 
 impl Parser<'_> {
     #[inline]

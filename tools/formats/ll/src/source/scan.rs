@@ -3,7 +3,7 @@
 use wavefold_dialects::{Attribute, Header, Md, ModuleInfo, Name, SymbolId};
 
 use super::{
-    Index, Item,
+    index::{Index, Item, is_defined},
     mentions::Mentions,
     outline::{self, skip_item},
 };
@@ -68,18 +68,6 @@ struct Scanner<'a> {
     /// What metadata names before the file has defined it.
     unseen: Vec<Mark>,
     text: String,
-}
-
-/// Whether the file defines what a token in metadata names.
-pub(crate) fn is_defined(token: &Token, info: &ModuleInfo, index: &Index) -> bool {
-    match token.kind {
-        Kind::MetadataNumber => {
-            token.number().is_some_and(|node| info.metadata.text(node).is_some())
-        }
-        Kind::Global => info.find(&token.name()).is_some(),
-        Kind::Local => index.types.contains_key(&token.name()),
-        _ => true,
-    }
 }
 
 impl<'a> Scanner<'a> {

@@ -2,7 +2,7 @@
 
 use wavefold_dialects::{Attribute, Text};
 
-use super::{Kind, Tokens, keywords, versions};
+use super::{keywords, lexer::Kind, tokens::Tokens, versions};
 use crate::error::Parsed;
 
 impl Tokens<'_> {
@@ -15,7 +15,7 @@ impl Tokens<'_> {
     /// Takes the attribute of a function or a call that is next, and says whether one was.
     pub fn function_attribute(&mut self, mut add: impl FnMut(Attribute)) -> Parsed<bool> {
         if self.next.kind == Kind::String {
-            add(self.string_attribute()?);
+            add(versions::string_attribute(self.string_attribute()?));
         } else if !keywords::is_function_attribute(self.word()) {
             return Ok(false);
         } else if self.second().kind != Kind::Symbol(b'(') {

@@ -5,9 +5,6 @@ use std::fmt::Write;
 use rustc_apfloat::{Float, Round, Status, ieee, ppc};
 use wavefold_dialects::FloatKind;
 
-use super::Tokens;
-use crate::error::Parsed;
-
 /// Longer than the exact decimal form of any value.
 const LONGEST: usize = 20_000;
 
@@ -88,7 +85,7 @@ fn nearest<F: Float>(text: &str, payload: Option<&str>) -> Option<u128> {
 }
 
 /// The bits of a constant. `payload` is what stands in the parentheses of `+nan(0x1)`.
-fn parse(kind: FloatKind, text: &str, payload: Option<&str>) -> Option<u128> {
+pub fn parse(kind: FloatKind, text: &str, payload: Option<&str>) -> Option<u128> {
     let is_whole = |digits: &str| digits.len() == kind.bits() as usize / 4;
     if let Some(digits) = text.strip_prefix("f0x") {
         return hex(digits).filter(|_| is_whole(digits));
@@ -126,26 +123,6 @@ fn parse(kind: FloatKind, text: &str, payload: Option<&str>) -> Option<u128> {
         FloatKind::X86Fp80 => nearest::<ieee::X87DoubleExtended>(text, payload),
         FloatKind::Fp128 => nearest::<ieee::Quad>(text, payload),
         FloatKind::PpcFp128 => nearest::<ppc::DoubleDouble>(text, payload),
-    }
-}
-
-impl Tokens<'_> {
-    /// Whether a number is next, in a spelling that a float may have.
-    pub fn at_float(&self) -> bool {
-        self.next.kind == super::Kind::Number || self.word().starts_with(b"f0x")
-    }
-
-    /// The bits of a constant, in a spelling of any LLVM from 15 to 23.
-    pub fn float(&mut self, kind: FloatKind) -> Parsed<u128> {
-        let (token, mut payload) = (self.take(), None);
-        if token.text.ends_with(b"nan") && self.eat(b'(') {
-            payload = Some(self.take().as_str());
-            self.expect(b')')?;
-        }
-        let bits = parse(kind, token.as_str(), payload);
-        bits.ok_or_else(|| {
-            token.position.error(format!("{token} is not a value of type `{}`", kind.keyword()))
-        })
     }
 }
 

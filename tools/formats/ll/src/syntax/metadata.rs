@@ -1,6 +1,9 @@
 //! Metadata nodes, which stay text.
 
-use super::{Kind, Token, Tokens};
+use super::{
+    lexer::{Kind, Token},
+    tokens::Tokens,
+};
 use crate::error::Parsed;
 
 impl<'a> Tokens<'a> {

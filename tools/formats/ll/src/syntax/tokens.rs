@@ -2,7 +2,11 @@
 
 use wavefold_dialects::{DataLayout, FloatKind, Text, text};
 
-use super::{Kind, Lexer, Mark, Token, floats, versions};
+use super::{
+    floats,
+    lexer::{Kind, Lexer, Mark, Token},
+    versions,
+};
 use crate::{
     error::{Parsed, Position, ReadError},
     limits,
@@ -205,6 +209,24 @@ impl<'a> Tokens<'a> {
                 return Ok(());
             }
         }
+    }
+
+    /// Whether a number is next, in a spelling that a float may have.
+    pub fn at_float(&self) -> bool {
+        self.next.kind == Kind::Number || self.word().starts_with(b"f0x")
+    }
+
+    /// The bits of a constant, in a spelling of any LLVM from 15 to 23.
+    pub fn float(&mut self, kind: FloatKind) -> Parsed<u128> {
+        let (token, mut payload) = (self.take(), None);
+        if token.text.ends_with(b"nan") && self.eat(b'(') {
+            payload = Some(self.take().as_str());
+            self.expect(b')')?;
+        }
+        let bits = floats::parse(kind, token.as_str(), payload);
+        bits.ok_or_else(|| {
+            token.position.error(format!("{token} is not a value of type `{}`", kind.keyword()))
+        })
     }
 
     /// Copies `(...)`.

@@ -39,6 +39,14 @@ pub fn attribute(key: &str, arguments: &str, mut add: impl FnMut(Attribute)) -> 
     Some(())
 }
 
+/// LLVM 23 says by the key alone what LLVM 22 says with `"true"`.
+pub fn string_attribute(attribute: Attribute) -> Attribute {
+    match (attribute.key(), attribute.value()) {
+        (key @ "uniform-work-group-size", "") => Attribute::String(key.into(), "true".into()),
+        _ => attribute,
+    }
+}
+
 /// The present form of a word in metadata.
 pub fn word(word: &str) -> &str {
     if word == "DW_CC_LLVM_OpenCLKernel" { "DW_CC_LLVM_DeviceKernel" } else { word }

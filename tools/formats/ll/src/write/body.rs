@@ -9,8 +9,8 @@ use wavefold_dialects::{
 };
 
 use super::{
-    Printer,
     names::{Form, Span, Spelled},
+    printer::Printer,
 };
 
 /// One edge, as a phi sees it.

@@ -8,7 +8,7 @@ use wavefold_dialects::{
     Symbol, TypeExt, ValueExt, llx::Template, text,
 };
 
-use super::Printer;
+use super::printer::Printer;
 use crate::{
     marks::{ATTR_KEY_UNDECLARED, Undeclared},
     syntax::keywords,

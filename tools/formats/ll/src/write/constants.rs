@@ -5,7 +5,7 @@ use wavefold_dialects::{
     Constant, Flags, Name, OpExt, OpPtr, Opcode, Symbol, TypeExt, TypeKind, text,
 };
 
-use super::Printer;
+use super::printer::Printer;
 use crate::{limits, syntax::floats};
 
 impl Printer<'_> {

@@ -4,7 +4,7 @@ use pliron::{linked_list::ContainsLinkedList, result::Result, r#type::TypeHandle
 use rustc_hash::FxHashMap;
 use wavefold_dialects::{BlockPtr, Constant, OpExt, OpPtr, Opcode, TypeExt, ValueExt};
 
-use super::Printer;
+use super::printer::Printer;
 
 /// An aggregate, opened up as far as something was inserted into it.
 #[derive(Clone)]

@@ -7,7 +7,7 @@ use wavefold_dialects::{
     ValueExt, amdgpu, text,
 };
 
-use super::Printer;
+use super::printer::Printer;
 use crate::{
     marks::{ATTR_KEY_IN_RANGE, InRange},
     syntax::keywords,

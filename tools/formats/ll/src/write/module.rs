@@ -9,10 +9,11 @@ use wavefold_dialects::{
 };
 
 use super::{
-    Writer, push_metadata_name, push_number,
+    printer::{is_erased, no_form},
     types::{Reached, foreign},
+    writer::Writer,
 };
-use crate::syntax::{Kind, Lexer, Mark};
+use crate::syntax::spelling::{push_metadata, push_metadata_name, push_number};
 
 /// The order that symbols are written in: the input's, with added variables before the first function.
 pub fn symbol_order(info: &ModuleInfo) -> Vec<SymbolId> {
@@ -31,7 +32,7 @@ pub fn symbol_order(info: &ModuleInfo) -> Vec<SymbolId> {
 pub fn write_prologue(ctx: &Context, module: &Module, out: &mut String) -> Result<()> {
     let is_symbol = |op| Function::of(ctx, op).is_some() || Global::of(ctx, op).is_some();
     if let Some(op) = module.body(ctx).ops(ctx).into_iter().find(|op| !is_symbol(*op)) {
-        return input_err!(op.location(ctx), "{}", super::no_form(ctx, op));
+        return input_err!(op.location(ctx), "{}", no_form(ctx, op));
     }
     let mut types = Vec::new();
     for ty in Reached::by_module(ctx, module) {
@@ -68,24 +69,6 @@ pub fn write_prologue(ctx: &Context, module: &Module, out: &mut String) -> Resul
     Ok(())
 }
 
-/// Appends metadata text, with `poison` for each symbol that was erased.
-pub fn push_metadata(out: &mut String, info: &ModuleInfo, text: &str) {
-    let mut copied = 0;
-    if text.contains('@') {
-        let mut lexer = Lexer::new(text.as_bytes(), Mark::START);
-        while lexer.at < text.len() {
-            let token = lexer.token();
-            if token.kind == Kind::Global
-                && info.find(&token.name()).is_some_and(|id| info[id].is_erased)
-            {
-                out.extend([&text[copied..token.offset as usize], "poison"]);
-                copied = lexer.at;
-            }
-        }
-    }
-    out.push_str(&text[copied..]);
-}
-
 /// Appends the declarations that [`Writer::take_intrinsics`] gave, the attribute groups and the metadata.
 pub fn write_epilogue(info: &ModuleInfo, intrinsics: &BTreeMap<String, String>, out: &mut String) {
     intrinsics.values().for_each(|declaration| out.extend(["\n", declaration, "\n"]));
@@ -117,7 +100,7 @@ pub fn write_epilogue(info: &ModuleInfo, intrinsics: &BTreeMap<String, String>, 
         out.push('!');
         push_number(out, number);
         out.push_str(" = ");
-        push_metadata(out, info, text);
+        push_metadata(out, text, |name| is_erased(info, name));
         out.push('\n');
     }
 }

@@ -6,7 +6,7 @@ use wavefold_dialects::{
     Function, Global, Initializer, OpExt, Opcode, SymbolText, TypeExt, ValueExt,
 };
 
-use super::Printer;
+use super::printer::Printer;
 use crate::syntax::keywords;
 
 impl Printer<'_> {

@@ -4,7 +4,7 @@ use pliron::{context::Context, r#type::TypeHandle};
 use rustc_hash::FxHashSet;
 use wavefold_dialects::{Module, TypeExt, TypeKind};
 
-use super::Printer;
+use super::printer::Printer;
 use crate::type_parts;
 
 /// The types that some others reach, each once and in a fixed order.
@@ -37,7 +37,7 @@ impl Reached {
     pub fn by_module(ctx: &Context, module: &Module) -> Vec<TypeHandle> {
         let mut this = Self::default();
         module.named_types.iter().for_each(|ty| this.add(*ty));
-        for op in wavefold_rewrite::nested_ops(ctx, module.operation()) {
+        for op in wavefold_dialects::nested_ops(ctx, module.operation()) {
             type_parts::named_by(ctx, &op.deref(ctx)).for_each(|ty| this.add(ty));
         }
         this.close(ctx, |_| true)
