@@ -1,7 +1,7 @@
 //! `convert-to-llvm`: the last `gpu` and `amdgpu` ops become LLVM's instructions and intrinsics.
 
 use pliron::result::Result;
-use wavefold_dialects::{AtomicForm, OpcodeSet, amdgpu, prelude::*};
+use wavefold_dialects::{AtomicForm, Intrinsic, OpcodeSet, amdgpu, prelude::*};
 use wavefold_pass::{Facts, FunctionScope, OptionInfo, Pass, PassInfo};
 use wavefold_rewrite::{Builder, Legality, Match, Mode, Pattern, PatternSet, convert, require};
 
@@ -21,7 +21,7 @@ pub(crate) const PASS: PassInfo = PassInfo::new(
 );
 
 /// The opcodes that only our dialects have.
-const OURS: OpcodeSet = OpcodeSet::range(Opcode::Ballot, Opcode::KernelId);
+const OURS: OpcodeSet = OpcodeSet::GPU.union(OpcodeSet::AMDGPU);
 
 /// The opcodes whose ops may be something other than LLVM's.
 const SUSPECTS: OpcodeSet =
@@ -108,7 +108,8 @@ impl Pattern for ExportCast {
         let skips_test =
             between_flat_and_segment && op.props::<amdgpu::Cast>(b.ctx) == amdgpu::Cast::NonNull;
         let twin = if skips_test && !op.flags(b.ctx).contains(Flags::CONSTANT_EXPR) {
-            let name = format!("{NONNULL_CAST}.{}.{}", to.mangled(b.ctx), from.mangled(b.ctx));
+            let name = Intrinsic::named(NONNULL_CAST).name_for(b.ctx, to, &[from]);
+            let name = name.expect("it takes and gives a pointer");
             b.intrinsic(&name, to, &[pointer])
         } else {
             b.cast(Opcode::AddrSpaceCast, pointer, to)

@@ -1,13 +1,16 @@
 //! One run of a pipeline: pass by pass over a whole module, or function by function.
 
-use std::time::{Duration, Instant};
+use std::{
+    mem,
+    time::{Duration, Instant},
+};
 
-use pliron::{context::Context, identifier::Identifier, result::Result};
-use wavefold_dialects::{Function, Module, ModuleInfo, OpcodeSet};
-use wavefold_pass::{Facts, Findings, FunctionScope, ModuleScope, Pass, Settings};
-use wavefold_rewrite::{Remark, Remarks, remember_op_types};
+use pliron::{context::Context, identifier::Identifier, result::Result, verify_error};
+use wavefold_dialects::{Function, Module, ModuleInfo, OpcodeSet, verify_module};
+use wavefold_pass::{Analyses, Facts, Findings, FunctionScope, ModuleScope, Pass, Settings};
+use wavefold_rewrite::{Limit, Remark, Remarks, remember_op_types};
 
-use crate::Pipeline;
+use crate::pipeline::Pipeline;
 
 /// A remark, with the pass that made it and the function that it is about.
 #[derive(Clone, Debug)]
@@ -27,6 +30,10 @@ pub struct Logged {
 pub struct Log {
     /// Whether every firing of a pattern is recorded.
     pub tracing: bool,
+    /// Whether a whole module is verified after each pass.
+    pub verifies: bool,
+    /// Stops the rewrites that may be left out, after a number of them.
+    pub limit: Option<Limit>,
     /// What was done, and why no more was.
     pub remarks: Vec<Logged>,
     /// What passes printed.
@@ -45,7 +52,8 @@ impl Log {
         function: Option<&Identifier>,
         work: impl FnOnce(&mut Remarks, &mut Self) -> R,
     ) -> R {
-        let mut remarks = if self.tracing { Remarks::tracing() } else { Remarks::new() };
+        let remarks = if self.tracing { Remarks::tracing() } else { Remarks::new() };
+        let mut remarks = remarks.with_limit(self.limit.clone());
         let result = work(&mut remarks, self);
         self.remarks.extend(remarks.take().into_iter().map(|remark| Logged {
             pass,
@@ -70,9 +78,17 @@ struct Subject {
     /// The opcodes that were in it when they were last counted.
     census: OpcodeSet,
     changed_since_census: bool,
+    analyses: Analyses,
 }
 
 impl Subject {
+    fn outdate_if(&mut self, changed: bool) {
+        if changed {
+            self.changed_since_census = true;
+            self.analyses.clear();
+        }
+    }
+
     /// Counts only to say no: a wrong yes costs a step one walk, and so would counting.
     fn may_hold_any(&mut self, ctx: &Context, opcodes: OpcodeSet) -> bool {
         if self.changed_since_census && !self.census.intersects(opcodes) {
@@ -97,6 +113,11 @@ impl<'a> Execution<'a> {
             .map(|(pass, options)| (pass.name, (pass.create)(options)))
             .collect();
         Self { passes, settings }
+    }
+
+    /// What the passes are told.
+    pub fn settings(&self) -> &'a Settings {
+        self.settings
     }
 
     /// The passes' names, in order.
@@ -142,6 +163,7 @@ impl<'a> Execution<'a> {
             facts,
             census: OpcodeSet::default(),
             changed_since_census: true,
+            analyses: Analyses::default(),
         })
     }
 
@@ -159,10 +181,10 @@ impl<'a> Execution<'a> {
         }
         let start = Instant::now();
         let changed = log.record(name, Some(&subject.identifier), |remarks, log| {
-            let Subject { function, facts, census, .. } = &*subject;
+            let (function, facts) = (subject.function, &subject.facts);
             let mut scope = FunctionScope::new(
                 ctx,
-                *function,
+                function,
                 module,
                 facts,
                 self.settings,
@@ -170,11 +192,14 @@ impl<'a> Execution<'a> {
                 &mut log.printed,
             );
             if !subject.changed_since_census {
-                scope.opcodes = *census;
+                scope.opcodes = subject.census;
             }
-            pass.run(&mut scope)
+            scope.analyses = mem::take(&mut subject.analyses);
+            let changed = pass.run(&mut scope);
+            subject.analyses = scope.analyses;
+            changed
         })?;
-        subject.changed_since_census |= changed;
+        subject.outdate_if(changed);
         log.add_time(step, start.elapsed());
         Ok(changed)
     }
@@ -220,12 +245,34 @@ impl<'a> Execution<'a> {
             subjects.retain(|subject| {
                 module.symbol(&subject.identifier).is_some_and(|symbol| !symbol.is_erased)
             });
+            // The plan and the end of such a pass may change bodies.
+            let edits_bodies = !self.passes[step].1.streams();
             for subject in &mut subjects {
+                subject.outdate_if(edits_bodies);
                 changed |= self.on_function(step, ctx, module, subject, log)?;
+                subject.outdate_if(edits_bodies);
             }
             self.on_module(step, ctx, module, log, |pass, scope| pass.finish(scope))?;
-            after(self.passes[step].0, ctx, module)?;
+            let name = self.passes[step].0;
+            if log.verifies {
+                verify_module(ctx, module)
+                    .map_err(|error| verify_error!(error.loc, "after `{}`: {}", name, error.err))?;
+            }
+            after(name, ctx, module)?;
         }
         Ok(changed)
+    }
+}
+
+impl Pipeline {
+    /// Runs on a whole module, and returns whether a function changed.
+    pub fn run(
+        &self,
+        ctx: &mut Context,
+        module: &mut Module,
+        settings: &Settings,
+        log: &mut Log,
+    ) -> Result<bool> {
+        Execution::new(self, settings).run_whole(ctx, module, log, &mut |_, _, _| Ok(()))
     }
 }

@@ -1,7 +1,9 @@
 //! The pass table and pipelines, with the passes that open and close every pipeline.
 
 mod convert;
+mod declare;
 mod execution;
+mod opt;
 mod pipeline;
 mod raise;
 mod stamp;
@@ -9,6 +11,7 @@ mod table;
 
 pub use convert::convert_patterns;
 pub use execution::{Execution, Log, Logged};
-pub use pipeline::{Exit, OptFlags, Pipeline, PipelineError};
+pub use opt::OptFlags;
+pub use pipeline::{Exit, Pipeline, PipelineError};
 pub use raise::raise_patterns;
 pub use table::PassTable;

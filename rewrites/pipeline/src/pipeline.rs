@@ -2,25 +2,13 @@
 
 use std::fmt;
 
-use pliron::{context::Context, result::Result};
-use wavefold_dialects::Module;
-use wavefold_pass::{Options, PassInfo, Settings};
+use wavefold_pass::{Options, PassInfo};
 use wavefold_rewrite::{PassSpec, parse_pipeline};
 
-use crate::{Execution, Log, PassTable};
-
-pub(crate) const DEFAULT: [&str; 10] = [
-    "raise",
-    "infer-address-spaces",
-    "raise-retry-loops",
-    "accumulate-atomics",
-    "aggregate-atomics",
-    "pack-lds",
-    "lower-lds",
-    "expand-atomics",
-    "lower-wave",
-    "convert-to-llvm",
-];
+use crate::{
+    opt::OptFlags,
+    table::{DEFAULT, PassTable},
+};
 
 /// In tables that have it, this pass makes the atomics of OpenCL's library visible to the others.
 const RAISE_OPENCL: &str = "raise-opencl";
@@ -41,59 +29,6 @@ pub enum PipelineError {
     /// A pass, and what is wrong with its options.
     #[error("`{0}`: {1}")]
     Options(String, String),
-}
-
-/// The flags of `opt` that configure the passes it names.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct OptFlags {
-    /// `--amdgpu-lower-module-lds-strategy`.
-    pub lds_strategy: String,
-    /// `--amdgpu-super-align-lds-globals`.
-    pub super_align: bool,
-    /// Whether `--hide-from-llc` was asked for, since `opt` itself hides nothing.
-    pub hide_from_llc: bool,
-}
-
-impl Default for OptFlags {
-    fn default() -> Self {
-        Self { lds_strategy: "hybrid".into(), super_align: true, hide_from_llc: false }
-    }
-}
-
-impl OptFlags {
-    /// Our passes for one of `opt`'s. Any other pass stands for itself.
-    fn translate(&self, mut spec: PassSpec) -> Vec<PassSpec> {
-        let has = |key| spec.options.iter().any(|option| option.0 == key);
-        let name = match spec.name.as_str() {
-            "amdgpu-lower-module-lds" => {
-                let mut pack = PassSpec::new("pack-lds").with("strategy", &self.lds_strategy);
-                pack = pack.with("super-align", &self.super_align.to_string());
-                pack.options.extend(spec.options);
-                return vec![pack, PassSpec::new("lower-lds")];
-            }
-            "amdgpu-atomic-optimizer" if spec.options == [("strategy".into(), "none".into())] => {
-                return Vec::new();
-            }
-            "amdgpu-atomic-optimizer" => {
-                let mut lower = PassSpec::new("lower-wave").with("strategy", "iterative");
-                lower.options.extend(spec.options);
-                let hide = self.hide_from_llc.to_string();
-                return vec![
-                    PassSpec::new("aggregate-atomics").with("hide-from-llc", &hide),
-                    lower,
-                ];
-            }
-            // The reader has verified, and no pass here needs an analysis announced.
-            "verify" | "require" => return Vec::new(),
-            "print" if has("uniformity") => return vec![PassSpec::new("print-uniformity")],
-            "atomic-expand" => "expand-atomics",
-            "amdgpu-lower-kernel-arguments" => "lower-kernel-arguments",
-            _ => return vec![spec],
-        };
-        spec.name = name.into();
-        vec![spec]
-    }
 }
 
 /// What the IR must become after the named passes.
@@ -120,12 +55,12 @@ pub struct Pipeline {
 
 impl Pipeline {
     /// Reads a pipeline of Wavefold's own passes, in our spelling or `opt`'s.
-    pub fn parse(text: &str) -> std::result::Result<Self, PipelineError> {
+    pub fn parse(text: &str) -> Result<Self, PipelineError> {
         Self::parse_in(PassTable::default(), text)
     }
 
     /// Reads a pipeline of the passes in `table`.
-    pub fn parse_in(table: PassTable, text: &str) -> std::result::Result<Self, PipelineError> {
+    pub fn parse_in(table: PassTable, text: &str) -> Result<Self, PipelineError> {
         Self::parse_with(text, table, &OptFlags::default())
     }
 
@@ -135,7 +70,7 @@ impl Pipeline {
         text: &str,
         table: PassTable,
         flags: &OptFlags,
-    ) -> std::result::Result<Self, PipelineError> {
+    ) -> Result<Self, PipelineError> {
         let specs: Vec<_> =
             parse_pipeline(text)?.into_iter().flat_map(|spec| flags.translate(spec)).collect();
         for spec in &specs {
@@ -201,7 +136,7 @@ impl Pipeline {
                 specs.push(PassSpec::new(name));
             }
         }
-        if !portable && !needed.is_empty() && self.specs.iter().any(|spec| !only_looks(spec)) {
+        if !portable && !needed.is_empty() {
             specs.push(PassSpec::new("stamp-target"));
         }
         if exit == Exit::Mlir {
@@ -218,23 +153,42 @@ impl Pipeline {
         Self { table: self.table.clone(), specs }
     }
 
+    /// Like [`Pipeline::completed`], for LLVM IR, which has no op that must be lowered.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn completed_for_llvm_input(&self, exit: Exit, portable: bool, stamps: bool) -> Self {
+        let mut completed = self.completed(exit, portable);
+        if self.is_empty() && exit != Exit::Spirv {
+            completed.specs.retain(|spec| stamps && spec.name == "stamp-target");
+        }
+        // Such output serves any wave size, as `opt`'s does.
+        let is_free = |spec: &PassSpec| {
+            matches!(&*spec.name, "pack-lds" | "lower-lds") || spec.name.starts_with("print-")
+        };
+        if let Some(stamp) = completed.specs.last_mut().filter(|spec| spec.name == "stamp-target")
+            && self.specs.iter().all(is_free)
+        {
+            *stamp = stamp.clone().with("wave-size", "given");
+        }
+        completed
+    }
+
+    /// The pipeline between two of its table's passes.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn between(mut self, first: Option<&str>, last: Option<&str>) -> Self {
+        let known = |name: &&str| self.table.find(name).is_some();
+        self.specs.splice(0..0, first.filter(known).map(PassSpec::new));
+        self.specs.extend(last.filter(known).map(PassSpec::new));
+        self
+    }
+
     pub(crate) fn steps(&self) -> Vec<(PassInfo, Options)> {
         let step = |spec: PassSpec| {
             let pass = *self.table.find(&spec.name).expect("checked when it was read");
             (pass, Options::new(pass.options, &spec.options).expect("checked when it was read"))
         };
         self.expand(&DEFAULT).into_iter().map(step).collect()
-    }
-
-    /// Runs on a whole module, and returns whether a function changed.
-    pub fn run(
-        &self,
-        ctx: &mut Context,
-        module: &mut Module,
-        settings: &Settings,
-        log: &mut Log,
-    ) -> Result<bool> {
-        Execution::new(self, settings).run_whole(ctx, module, log, &mut |_, _, _| Ok(()))
     }
 }
 

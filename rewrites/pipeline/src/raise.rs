@@ -48,7 +48,7 @@ pub fn raise_patterns(facts: &Facts) -> PatternSet<'_> {
 }
 
 fn foreign_patterns(facts: &Facts) -> PatternSet<'_> {
-    PatternSet::new().with(RaiseForeignAtomic(facts.hints)).with(HandLdsAddress)
+    PatternSet::new().with(RaiseForeignAtomic(facts.hints)).with(HandLdsAddress).required()
 }
 
 fn llvm_patterns(facts: &Facts) -> PatternSet<'_> {
@@ -128,9 +128,7 @@ impl Pattern for RaiseCast {
             return Ok(amdgpu::Cast::MaybeNull);
         };
         require!(call.is_intrinsic(ctx, NONNULL_CAST));
-        let [pointer] = op.operands(ctx)[..] else { return Err(Miss::unrelated()) };
-        let spaces = (pointer.type_kind(ctx), op.result_type(ctx).kind(ctx));
-        require!(matches!(spaces, (TypeKind::Pointer(from), TypeKind::Pointer(to)) if from != to));
+        require!(op.operand(ctx, 0).get_type(ctx) != op.result_type(ctx));
         Ok(amdgpu::Cast::NonNull)
     }
 

@@ -1,19 +1,26 @@
 //! `stamp-target`: functions record the chip and wave size that they were lowered for.
 //!
-//! A scan for 64 lanes is wrong in a wave of 32, and `llc` cannot tell. So what only the command
-//! line said goes into the output, as it does with `opt`.
+//! A scan for 64 lanes is wrong in a wave of 32, and `llc` cannot tell. So what only the settings
+//! said goes into the output, and so does the chip's default wave size.
 
 use pliron::result::Result;
-use wavefold_pass::{FunctionScope, ModuleScope, Pass, PassInfo};
+use wavefold_dialects::SymbolId;
+use wavefold_pass::{FunctionScope, ModuleScope, OptionInfo, Pass, PassInfo};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
     "stamp-target",
-    "Records the chip, features and wave size of the command line on functions that do not state their own.",
-    &[],
-    |_| Box::new(Stamp),
+    "Records the chip, features and wave size on functions that do not state their own, and the data layout on the module.",
+    &[OptionInfo::new(
+        "wave-size",
+        &["always", "given"],
+        "Whether the wave size is recorded even where it is only the chip's default.",
+    )],
+    |options| Box::new(Stamp { states_default_size: options.get("wave-size") == "always" }),
 );
 
-struct Stamp;
+struct Stamp {
+    states_default_size: bool,
+}
 
 /// What a feature decides: its name without the sign, and one name for both wave sizes.
 fn topic(feature: &str) -> &str {
@@ -22,46 +29,50 @@ fn topic(feature: &str) -> &str {
 }
 
 impl Pass for Stamp {
-    /// LDS addresses are valid only with AMDGPU's layout, which LLVM would not assume.
+    /// LDS addresses are valid only with AMDGPU's layout, which `llvm-as` and clang do not assume.
     fn plan(&mut self, scope: &mut ModuleScope) -> Result<()> {
-        let has_lds = scope.module.symbols().any(|(_, symbol)| symbol.is_lds_variable());
-        let header = &mut scope.module.header;
-        if has_lds && header.triple.is_empty() && header.data_layout.is_none() {
-            header.data_layout = Some(header.effective_data_layout().into());
+        let module = &mut *scope.module;
+        let has_lds =
+            (0..module.symbol_count()).any(|id| module[SymbolId::new(id)].is_lds_variable());
+        let layout = module.header.effective_data_layout();
+        if has_lds && !layout.is_empty() {
+            module.header.data_layout = Some(layout.into());
         }
         Ok(())
     }
 
     fn run(&self, scope: &mut FunctionScope) -> Result<bool> {
         let FunctionScope { ctx, function, facts, settings, .. } = scope;
-        if facts.stock {
+        if facts.spirv {
             return Ok(false);
         }
-        if !facts.target.is_generic() && function.attribute(ctx, "target-cpu").is_none() {
+        // LLVM has dropped two names for gfx942.
+        let chip = function.attribute(ctx, "target-cpu");
+        if !facts.target.is_generic() && matches!(chip.as_deref(), None | Some("gfx940" | "gfx941"))
+        {
             function.set_attribute(ctx, "target-cpu", facts.target.name());
         }
 
-        let resolved = facts.target.llc_features();
-        let said =
-            |feature: &&str| settings.wave_size.is_some() || topic(feature) != "wavefrontsize";
-        let mut given = resolved
-            .split(',')
-            .filter(said)
-            .chain(settings.features.split(','))
-            .filter(|feature| !feature.is_empty())
-            .peekable();
-        if given.peek().is_some() {
-            let own = function.attribute(ctx, "target-features").unwrap_or_default();
-            let mut features: Vec<_> =
-                own.split(',').filter(|feature| !feature.is_empty()).collect();
-            let mut decided: Vec<_> = features.iter().map(|feature| topic(feature)).collect();
-            for feature in given {
-                // Switching one wave size off does not choose the other.
-                if !decided.contains(&topic(feature)) && !feature.starts_with("-wavefrontsize") {
-                    decided.push(topic(feature));
-                    features.push(feature);
-                }
+        let (resolved, own) =
+            (facts.target.llc_features(), function.attribute(ctx, "target-features"));
+        let states_size = self.states_default_size
+            || settings.wave_size.is_some()
+            || settings.features.contains("+wavefrontsize");
+        let resolved = resolved.split(',').filter(|it| states_size || topic(it) != "wavefrontsize");
+        let given = settings.features.split(',').filter(|it| topic(it) != "wavefrontsize");
+        let mut features: Vec<_> =
+            own.as_deref().unwrap_or_default().split(',').filter(|it| !it.is_empty()).collect();
+        let stated = features.len();
+        // Of two settings of one feature the later wins, and the function's own wins over both.
+        for feature in resolved.chain(given.rev()).filter(|feature| !feature.is_empty()) {
+            // Switching one wave size off does not choose the other.
+            let decides =
+                |it: &&str| topic(it) == topic(feature) && !it.starts_with("-wavefrontsize");
+            if !features.iter().any(decides) {
+                features.push(feature);
             }
+        }
+        if features.len() > stated {
             function.set_attribute(ctx, "target-features", &features.join(","));
         }
         // No op changed.

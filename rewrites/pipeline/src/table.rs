@@ -4,7 +4,20 @@ use std::fmt::Write;
 
 use wavefold_pass::PassInfo;
 
-use crate::{convert, raise, stamp};
+use crate::{convert, declare, raise, stamp};
+
+pub(crate) const DEFAULT: [&str; 10] = [
+    "raise",
+    "infer-address-spaces",
+    "raise-retry-loops",
+    "accumulate-atomics",
+    "aggregate-atomics",
+    "pack-lds",
+    "lower-lds",
+    "expand-atomics",
+    "lower-wave",
+    "convert-to-llvm",
+];
 
 /// Passes by name.
 #[derive(Clone, Debug)]
@@ -16,7 +29,7 @@ impl Default for PassTable {
     /// Wavefold's own passes.
     fn default() -> Self {
         let families = [
-            &[raise::PASS],
+            &[declare::PASS, raise::PASS][..],
             wavefold_atomics::PASSES,
             wavefold_lds::PASSES,
             wavefold_memory::PASSES,
@@ -48,8 +61,7 @@ impl PassTable {
 
     /// Every pass and option, as a Markdown list.
     pub fn describe(&self) -> String {
-        let mut text =
-            format!("- `default`: the main job, `{}`.\n", crate::pipeline::DEFAULT.join(","));
+        let mut text = format!("- `default`: the main job, `{}`.\n", DEFAULT.join(","));
         for pass in &self.passes {
             let _ = writeln!(text, "- `{}`: {}", pass.name, pass.help);
             for option in pass.options {

@@ -15,7 +15,7 @@ use wavefold_target::Target;
 
 use self::trial::{Cause, Failure, Trial};
 use crate::{
-    driver::{Diagnostic, Input},
+    files::{Diagnostic, Input},
     run::{LaunchFlags, located},
 };
 

@@ -1,24 +1,24 @@
 //! The command line of `wavefold-opt`.
 
 mod args;
-mod diagnostic;
 mod expected;
-mod input;
 mod job;
+mod machine_code;
 mod messages;
-mod output;
+mod parts;
+mod reduction;
+mod sanity;
 mod stream;
-mod tools;
 mod whole;
 
-use std::{io::Write, path::Path, process::ExitCode};
+use std::{path::Path, process::ExitCode};
 
 use indicatif::ProgressBar;
 use wavefold_pass::PassInfo;
 use wavefold_pipeline::PassTable;
 
-use self::{args::Args, job::Job, output::Output};
-pub(crate) use self::{diagnostic::Diagnostic, input::Input};
+use self::{args::Args, job::Job};
+use crate::files::{Diagnostic, Input, Output, Severity, tell};
 
 const WRONG_COMMAND_LINE: u8 = 2;
 
@@ -33,11 +33,6 @@ const WRONG_COMMAND_LINE: u8 = 2;
 pub struct Driver {
     name: &'static str,
     table: PassTable,
-}
-
-/// Writes to standard error, which may be closed.
-pub(crate) fn tell(text: &str) {
-    let _ = std::io::stderr().write_all(text.as_bytes());
 }
 
 impl Driver {
@@ -67,6 +62,10 @@ impl Driver {
                 return ExitCode::from(WRONG_COMMAND_LINE);
             }
         };
+        if args.optimization.is_some() && !args.emit.needs_llc() {
+            let idle = Diagnostic::error("-O is for llc, which this --emit does not call");
+            tell(&Diagnostic { severity: Severity::Warning, ..idle }.render_bare(self.name));
+        }
         let succeeded = if args.list_passes {
             self.print(&args, &self.table.describe())
         } else if args.describe_target {
@@ -112,6 +111,10 @@ impl Driver {
     ) -> Result<bool, Diagnostic> {
         let input = Input::read(path)?;
         let mut output = Output::create(args.output_for(path).as_deref())?;
+        if let Some(command) = &args.reduce {
+            output.put(reduction::run(job, &input, command.as_deref(), said)?.as_bytes())?;
+            return output.commit().map(|()| true);
+        }
         let mut succeeded = true;
         for (index, part) in
             if args.split_input_file { input.split() } else { vec![input] }.iter().enumerate()

@@ -38,7 +38,11 @@
 mod check;
 #[cfg(feature = "driver")]
 mod driver;
+#[cfg(feature = "driver")]
+mod files;
 mod lower;
+#[cfg(feature = "ll")]
+mod reduce;
 #[cfg(feature = "driver")]
 mod run;
 mod stock;
@@ -57,17 +61,23 @@ pub use wavefold_pass::{FloatAtomics, Settings};
 pub use wavefold_rewrite as rewrite;
 #[cfg(feature = "sim")]
 pub use wavefold_sim as sim;
-pub use wavefold_target as target;
 pub use wavefold_target::Target;
 pub use wavefold_wave::Wave;
+
+/// Facts about chips and address spaces.
+pub mod target {
+    pub use wavefold_dialects::{MemoryEffect, intrinsic_memory_effects};
+    pub use wavefold_target::*;
+}
 
 /// Views that read pliron-llvm's IR, and traits that build it.
 pub mod ir {
     pub use wavefold_dialects::{
-        Access, Atomic, BlockExt, BlockPtr, Call, Callee, Cfg, Constant, Convention, DataLayout,
-        Flags, FloatKind, Function, Gep, Global, Initializer, Md, Module, ModuleInfo, Name, OpExt,
-        OpPtr, Opcode, OpcodeSet, Ordering, Signature, Symbol, SymbolId, SymbolKind, Text, TypeExt,
-        TypeKind, ValueExt,
+        Access, Atomic, BlockExt, BlockPtr, Call, Callee, Cfg, Conduct, Constant, Convention,
+        DataLayout, Flags, FloatKind, Form, Function, Gep, Global, Initializer, Intrinsic, Md,
+        Meaning, MeaningExt, MemoryEffect, Module, ModuleInfo, Name, OpExt, OpPtr, Opcode,
+        OpcodeSet, Ordering, Signature, Symbol, SymbolId, SymbolKind, Text, TypeExt, TypeKind,
+        ValueExt,
         build::{BuildControl, BuildMemory, BuildValues, BuildWave},
         ty, verify_module,
     };
@@ -77,7 +87,8 @@ pub mod ir {
 pub mod pass {
     pub use wavefold_analysis::Uniformity;
     pub use wavefold_pass::{
-        Backend, Denormals, Facts, FunctionScope, ModuleScope, OptionInfo, Options, Pass, PassInfo,
+        Analyses, Analysis, Backend, Denormals, Facts, FunctionScope, ModuleScope, OptionInfo,
+        Options, Pass, PassInfo,
     };
     pub use wavefold_pipeline::{Exit, Log, Logged, PassTable, Pipeline, PipelineError};
 }
@@ -88,8 +99,8 @@ pub mod patterns {
         Options, Subject, accumulation_patterns, aggregation_patterns, retry_loop_patterns,
     };
     pub use wavefold_memory::{
-        cast_patterns, expansion_patterns, inference_patterns, kernel_argument_patterns,
-        legalization_patterns, unpacking_patterns,
+        cast_patterns, expansion_patterns, inference_patterns, legalization_patterns,
+        unpacking_patterns,
     };
     pub use wavefold_pipeline::{convert_patterns, raise_patterns};
     pub use wavefold_wave::{Strategy, wave_patterns};
@@ -103,21 +114,9 @@ pub mod lds {
 /// LLVM IR as text.
 #[cfg(feature = "ll")]
 pub mod ll {
-    use pliron::{context::Context, location::Location, result::Result};
-    pub use wavefold_ll::write_module as write;
+    pub use wavefold_ll::{read, write_module as write};
 
-    /// Reads and verifies a whole module. `name` is the file in locations.
-    pub fn read(ctx: &mut Context, name: &str, text: &str) -> Result<crate::ir::Module> {
-        let source = wavefold_ll::Source::new(name, text.to_owned(), None).map_err(|error| {
-            let pos = pliron::combine::stream::position::SourcePosition {
-                line: error.line as i32,
-                column: error.column as i32,
-            };
-            let src = pliron::location::Source::new_from_file(ctx, name);
-            pliron::input_error!(Location::SrcPos { src, pos }, "{}", error.message)
-        })?;
-        source.read_module(ctx)
-    }
+    pub use crate::reduce::reduce;
 }
 
 #[cfg(feature = "spirv")]

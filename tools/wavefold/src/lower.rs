@@ -7,13 +7,16 @@ use pliron::{
     op::Op,
     operation::Operation,
     pass::{AnalysisManager, Pass, PassResult},
+    printable::Printable,
     result::Result,
 };
-use wavefold_dialects::{Module, Name, OpExt, SymbolKind};
+use wavefold_dialects::{
+    Call, Module, Name, OpExt, OpPtr, Opcode, OpcodeSet, SymbolKind, verify_op,
+};
 use wavefold_lds::LdsReport;
 use wavefold_pass::Settings;
-use wavefold_pipeline::{Log, Pipeline};
-use wavefold_rewrite::Remark;
+use wavefold_pipeline::{Execution, Log, Pipeline};
+use wavefold_rewrite::{Limit, Remark};
 
 /// Packs LDS, combines atomics and lowers wave operations in a module of pliron-llvm ops.
 ///
@@ -25,7 +28,17 @@ use wavefold_rewrite::Remark;
 pub struct Lower {
     settings: Settings,
     pipeline: Pipeline,
+    watch: Watch,
     log: Log,
+}
+
+/// The tools for when a rewrite is wrong.
+#[derive(Debug, Default)]
+struct Watch {
+    traces: bool,
+    verifies: bool,
+    prints: bool,
+    max_rewrites: Option<usize>,
 }
 
 impl Lower {
@@ -39,9 +52,41 @@ impl Lower {
         Self::with_pipeline(settings, Pipeline::parse(Self::PIPELINE).expect("our own passes"))
     }
 
-    /// The pass with a pipeline of your choice, which runs just as it is written.
+    /// The pass with a pipeline of your choice. No lowering is added, but after `lower-wave` each
+    /// function records the chip and wave size that it now needs.
     pub fn with_pipeline(settings: Settings, pipeline: Pipeline) -> Self {
-        Self { settings, pipeline, log: Log::default() }
+        let stamp = pipeline.contains("lower-wave").then_some("stamp-target");
+        let pipeline = pipeline.between(None, stamp);
+        Self { settings, pipeline, watch: Watch::default(), log: Log::default() }
+    }
+
+    /// Whether [`Lower::remarks`] also has every other firing of a pattern.
+    #[must_use]
+    pub fn trace(mut self, on: bool) -> Self {
+        self.watch.traces = on;
+        self
+    }
+
+    /// Whether the module is verified after each pass. The error names the pass.
+    #[must_use]
+    pub fn verify_each(mut self, on: bool) -> Self {
+        self.watch.verifies = on;
+        self
+    }
+
+    /// Whether [`Lower::printed`] has the IR after each pass.
+    #[must_use]
+    pub fn print_ir_after_all(mut self, on: bool) -> Self {
+        self.watch.prints = on;
+        self
+    }
+
+    /// Stops rewriting after this many firings, to bisect; lowerings that must happen still do.
+    /// [`Lower::last_rewrite`] then names the last.
+    #[must_use]
+    pub fn max_rewrites(mut self, count: usize) -> Self {
+        self.watch.max_rewrites = Some(count);
+        self
     }
 
     /// Lowers a module without a pass manager. After an error the module is partly lowered.
@@ -59,7 +104,26 @@ impl Lower {
             );
         }
         self.log = Log::default();
-        let lowered = self.pipeline.run(ctx, &mut module, &self.settings, &mut self.log);
+        // The passes trust the signatures of intrinsics, which pliron-llvm does not check.
+        for function in module.definitions(ctx) {
+            let calls = function.ops_among(ctx, OpcodeSet::of(&[Opcode::Call]));
+            let is_intrinsic =
+                |op: &OpPtr| Call::of(ctx, *op).is_some_and(|it| it.intrinsic(ctx).is_some());
+            calls.into_iter().filter(is_intrinsic).try_for_each(|call| verify_op(ctx, call))?;
+        }
+        (self.log.tracing, self.log.verifies) = (self.watch.traces, self.watch.verifies);
+        self.log.limit = self.watch.max_rewrites.map(Limit::new);
+        let mut dumps = String::new();
+        let mut print = |pass, ctx: &mut Context, module: &mut Module| {
+            if self.watch.prints {
+                let ir = module.operation();
+                dumps += &format!("// -----// IR Dump After {pass} //----- //\n{}\n", ir.disp(ctx));
+            }
+            Ok(())
+        };
+        let mut execution = Execution::new(&self.pipeline, &self.settings);
+        let lowered = execution.run_whole(ctx, &mut module, &mut self.log, &mut print);
+        self.log.printed += &dumps;
         module.store(ctx);
         lowered.map(drop)
     }
@@ -67,6 +131,16 @@ impl Lower {
     /// What the last run did to each atomic, or why it did nothing.
     pub fn remarks(&self) -> impl Iterator<Item = &Remark> {
         self.log.remarks.iter().map(|logged| &logged.remark)
+    }
+
+    /// What the last run printed, even if it failed.
+    pub fn printed(&self) -> &str {
+        &self.log.printed
+    }
+
+    /// The firing at which [`Lower::max_rewrites`] stopped the last run, if it did.
+    pub fn last_rewrite(&self) -> Option<Remark> {
+        self.log.limit.as_ref()?.last()
     }
 
     /// Each kernel's LDS after the last run, if [`Settings::report`] is set.

@@ -12,7 +12,7 @@ use wavefold_sim::{Error, Outcome};
 use wavefold_target::{Target, TargetError};
 
 pub(crate) use self::flags::LaunchFlags;
-use crate::driver::{Diagnostic, Input, tell};
+use crate::files::{Diagnostic, Input, tell};
 
 const NAME: &str = "wavefold-run";
 /// A run that is shorter shows no progress.

@@ -4,11 +4,14 @@ use std::{
     ffi::OsString,
     num::NonZero,
     path::{Path, PathBuf},
+    thread,
 };
 
 use clap::{
     ArgAction, CommandFactory, FromArgMatches, Parser, ValueEnum, builder::BoolishValueParser,
 };
+
+const FACTS: &str = "Facts that the input lacks";
 
 /// Packs LDS and combines atomics in LLVM IR for AMD GPUs.
 ///
@@ -39,7 +42,10 @@ pub(crate) struct Args {
         hide_default_value = true
     )]
     pub passes: String,
-    /// How many threads lower functions [default: one for each core]
+    /// How hard llc optimises, for --emit asm, obj and hsaco [default: 2]
+    #[arg(short = 'O', value_name = "0..3", value_parser = clap::value_parser!(u8).range(0..=3))]
+    pub optimization: Option<u8>,
+    /// How many threads lower functions, and how many llcs run at once [default: one for each core]
     #[arg(long, value_name = "N")]
     pub threads: Option<NonZero<usize>>,
 
@@ -61,6 +67,19 @@ pub(crate) struct Args {
     /// SPIR-V extensions that may be used, or `all`
     #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = "Target")]
     pub spirv_ext: Vec<String>,
+
+    /// Functions that are kernels, though they have no calling convention
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = FACTS)]
+    pub kernels: Vec<String>,
+    /// The exact size of the workgroups of each kernel that states none
+    #[arg(long, value_name = "X[,Y,Z]", value_parser = workgroup_size, help_heading = FACTS)]
+    pub workgroup_size: Option<[u32; 3]>,
+    /// What a kernel writes through a pointer parameter, it reaches in no other way
+    #[arg(long, help_heading = FACTS)]
+    pub noalias_parameters: bool,
+    /// Promises about the memory of every atomic
+    #[arg(long, value_name = "HINTS", value_delimiter = ',', help_heading = FACTS)]
+    pub memory_hints: Vec<Hint>,
 
     /// Whether float atomics may add up in another order
     #[arg(long, default_value = "contended", help_heading = "Rewrites")]
@@ -128,12 +147,42 @@ pub(crate) struct Args {
     /// Simulate each kernel before and after every pass, and fail at the first difference
     #[arg(long, help_heading = "Testing")]
     pub check: bool,
+    /// Stop rewriting after N firings, and name the last; lowerings that must happen still do
+    #[arg(long, value_name = "N", help_heading = "Testing")]
+    pub max_rewrites: Option<usize>,
+    /// Write a small input that still fails in the same way: in this run, or in a shell command
+    #[arg(long, value_name = "COMMAND", require_equals = true, help_heading = "Testing",
+          conflicts_with_all = ["split_input_file", "verify_diagnostics", "report", "output_dir"])]
+    pub reduce: Option<Option<String>>,
     #[command(flatten, next_help_heading = "Launch for --check")]
     pub launch: crate::check::Flags,
 
     /// opt's flag for text output, which is the default here
     #[arg(short = 'S', hide = true)]
     _text: bool,
+    /// The files that --check reads.
+    #[arg(skip)]
+    pub launch_files: Vec<PathBuf>,
+}
+
+fn workgroup_size(text: &str) -> Result<[u32; 3], &'static str> {
+    let given: Result<Vec<u32>, _> = text.split(',').map(|side| side.trim().parse()).collect();
+    let items =
+        |sides: &[u32]| sides.iter().fold(1, |items: u32, side| items.saturating_mul(*side));
+    let given = given.ok().filter(|sides| sides.len() <= 3 && (1..=1024).contains(&items(sides)));
+    let given =
+        given.ok_or("expected up to three sides, such as 16,16, of 1 to 1,024 work-items")?;
+    Ok(std::array::from_fn(|axis| given.get(axis).copied().unwrap_or(1)))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Hint {
+    /// It is not kept coherent with the host while a kernel runs
+    NoFineGrained,
+    /// It is on this GPU
+    NoRemote,
+    /// Denormals may be flushed, whatever the function's mode
+    IgnoreDenormalMode,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -209,8 +258,18 @@ impl Args {
             _ => argument,
         };
         let arguments: Vec<_> = std::env::args_os().map(two_dashes).collect();
-        Self::from_arg_matches(&command.get_matches_from(arguments))
-            .unwrap_or_else(|error| error.exit())
+        let matches = command.get_matches_from(arguments);
+        let raw = |id| matches.get_raw(id).into_iter().flatten();
+        let data = raw("arguments").filter_map(|spec| spec.to_str()?.strip_prefix('@'));
+        let launch_files = data.map(PathBuf::from).chain(raw("check_against").map(PathBuf::from));
+        let args = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        Self { launch_files: launch_files.collect(), ..args }
+    }
+
+    /// How many threads to put on some independent tasks.
+    pub fn threads_for(&self, tasks: usize) -> usize {
+        let cores = || if tasks > 1 { thread::available_parallelism().ok() } else { None };
+        self.threads.or_else(cores).map_or(1, NonZero::get).min(tasks)
     }
 
     /// The file that the result of an input goes to; `None` is standard output.

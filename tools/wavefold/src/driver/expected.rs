@@ -1,6 +1,6 @@
 //! `--verify-diagnostics`: comments such as `expected-error @+1 {{text}}` announce each message.
 
-use super::{Diagnostic, Input, diagnostic::Severity};
+use crate::files::{Diagnostic, Input, Severity};
 
 struct Expectation {
     severity: Severity,
@@ -46,7 +46,7 @@ pub(super) fn mismatches(input: &Input, produced: &[Diagnostic]) -> Vec<Diagnost
     let mut errors = Vec::new();
     for diagnostic in produced {
         let announces = |expected: &Expectation| {
-            expected.severity == diagnostic.severity
+            (expected.severity == Severity::Error) == diagnostic.is_error()
                 && expected.line == diagnostic.position.map(|(line, _)| line)
                 && diagnostic.message.contains(&expected.text)
         };

@@ -1,22 +1,21 @@
 //! What the flags ask for, done to one input.
 
-use std::{collections::HashSet, path::PathBuf, time::Instant};
+use std::time::Instant;
 
 use pliron::context::Context;
 use wavefold_dialects::Module;
 use wavefold_pass::{Backend, FloatAtomics, Settings};
 use wavefold_pipeline::{Execution, Exit, Log, OptFlags, PassTable, Pipeline};
+use wavefold_rewrite::Limit;
 use wavefold_target::{Target, TargetError};
 
 use super::{
-    Diagnostic, Input,
-    args::{self, Args, Emit},
-    messages,
-    output::Output,
-    stream,
-    tools::Compilation,
+    args::{self, Args, Emit, Hint},
+    machine_code, messages, sanity,
+    stream::{self, Sink},
     whole,
 };
+use crate::files::{Diagnostic, Input, Output};
 
 /// The checked flags.
 pub(super) struct Job<'a> {
@@ -35,14 +34,17 @@ pub(super) struct Said {
     pub text: String,
 }
 
-/// Takes the result piece by piece.
-pub(super) type Sink<'a> = dyn FnMut(&[u8]) -> Result<(), Diagnostic> + 'a;
-
 fn settings_of(args: &Args) -> Result<(Settings, Target), TargetError> {
     let mut settings = Settings::default();
     settings.target = args.mcpu.as_deref().map(Target::new).transpose()?;
     settings.features = args.mattr.join(",");
     settings.wave_size = args.wave_size;
+    settings.kernels = args.kernels.iter().cloned().collect();
+    settings.group_size = args.workgroup_size;
+    settings.noalias_parameters = args.noalias_parameters;
+    settings.hints.no_fine_grained = args.memory_hints.contains(&Hint::NoFineGrained);
+    settings.hints.no_remote = args.memory_hints.contains(&Hint::NoRemote);
+    settings.hints.ignore_denormal_mode = args.memory_hints.contains(&Hint::IgnoreDenormalMode);
     settings.group_by_address = args.group_by_address;
     settings.per_workgroup = args.per_workgroup;
     settings.hide_from_llc = args.hide_from_llc.unwrap_or(!args.emit.needs_llc());
@@ -67,37 +69,10 @@ fn settings_of(args: &Args) -> Result<(Settings, Target), TargetError> {
     Ok((settings, target))
 }
 
-fn check_combinations(args: &Args) -> Result<(), String> {
-    if args.wave_size.is_some_and(|lanes| lanes != 32 && lanes != 64) {
-        return Err("--wave-size is 32 or 64".into());
-    }
-    if args.split_input_file && args.emit.separator().is_empty() {
-        return Err("--split-input-file needs an output format that is text".into());
-    }
-    let is_file = |path: &&PathBuf| !path.starts_with("/dev") && path.as_os_str() != "-";
-    if args.output.as_ref().filter(is_file).is_some_and(|it| Some(it) == args.report_file.as_ref())
-    {
-        return Err("-o and --report-file name the same file".into());
-    }
-    if args.inputs.len() > 1 && !args.disable_output {
-        let mut taken = HashSet::new();
-        for input in &args.inputs {
-            let output = args
-                .output_for(input)
-                .filter(|_| args.output_dir.is_some())
-                .ok_or("several inputs need --output-dir")?;
-            if !taken.insert(output.clone()) {
-                return Err(format!("two inputs would both be written to {}", output.display()));
-            }
-        }
-    }
-    whole::check_spirv_flags(args)
-}
-
 impl<'a> Job<'a> {
     /// The error is what is wrong with the command line.
     pub fn new(args: &'a Args, table: PassTable) -> Result<Self, String> {
-        check_combinations(args)?;
+        whole::check_spirv_flags(args)?;
         let mut flags = OptFlags::default();
         flags.lds_strategy = args.amdgpu_lower_module_lds_strategy.clone();
         flags.super_align = args.amdgpu_super_align_lds_globals;
@@ -105,24 +80,23 @@ impl<'a> Job<'a> {
         let pipeline =
             Pipeline::parse_with(&args.passes, table, &flags).map_err(|error| error.to_string())?;
         let (settings, target) = settings_of(args).map_err(|error| error.to_string())?;
-        if let Some(folder) = &args.output_dir {
-            std::fs::create_dir_all(folder)
-                .map_err(|error| format!("cannot create {}: {error}", folder.display()))?;
-        }
+        sanity::check(args)?;
         Ok(Self { args, settings, pipeline, target })
     }
 
     pub fn describe_target(&self) -> String {
-        self.target.describe()
+        format!("{}\n{}", self.target.describe(), messages::intrinsic_table())
     }
 
     pub fn run(&self, input: &Input, output: &mut Output) -> Said {
         let mut said = Said::default();
         let mut log = Log::default();
-        log.tracing = self.args.trace;
+        (log.tracing, log.verifies) = (self.args.trace, self.args.verify_each);
+        log.limit = self.args.max_rewrites.map(Limit::new);
         let result = self.lower(input, output, &mut log, &mut said.text);
         said.text.insert_str(0, &log.printed);
         said.diagnostics = messages::remarks(self.args, &log);
+        said.diagnostics.extend(log.limit.as_ref().map(messages::limit));
         said.diagnostics.extend(result.err());
         said
     }
@@ -134,11 +108,21 @@ impl<'a> Job<'a> {
             Emit::Mlir => Exit::Mlir,
             _ => Exit::Llvm,
         };
-        // LLVM IR that no pass touches needs no lowering.
-        match self.pipeline.is_empty() && exit != Exit::Spirv && !input.is_pliron() {
-            true => self.pipeline.clone(),
-            false => self.pipeline.completed(exit, module.header.is_spirv()),
-        }
+        let (args, portable) = (self.args, module.header.is_spirv());
+        let stamps = args.emit.needs_llc()
+            || args.mcpu.is_some()
+            || args.wave_size.is_some()
+            || !args.mattr.is_empty();
+        // `raise` puts the hints on the atomics.
+        let raise = (self.pipeline.is_empty() && !args.memory_hints.is_empty()).then_some("raise");
+        let pipeline = self.pipeline.clone().between(raise, None);
+        let pipeline = match input.is_pliron() {
+            true => pipeline.completed(exit, portable),
+            false => pipeline.completed_for_llvm_input(exit, portable, stamps),
+        };
+        let declares =
+            !args.kernels.is_empty() || args.workgroup_size.is_some() || args.noalias_parameters;
+        pipeline.between(declares.then_some("declare-kernels"), None)
     }
 
     fn lower(
@@ -168,7 +152,8 @@ impl<'a> Job<'a> {
             false if args.disable_output => Ok(()),
             false => output.put(bytes),
         };
-        let watches_passes = args.check || args.verify_each || args.print_ir_after_all;
+        let watches_passes =
+            args.check || args.verify_each || args.print_ir_after_all || log.limit.is_some();
         match source.filter(|_| {
             (args.emit == Emit::Llvm || args.emit.needs_llc())
                 && !watches_passes
@@ -177,10 +162,17 @@ impl<'a> Job<'a> {
             Some(source) => {
                 stream::run(args, &source, ctx, &mut module, &mut execution, log, sink)?
             }
-            None => sink(&whole::run(self, ctx, &mut module, &mut execution, log, said)?)?,
+            None => sink(&whole::run(args, ctx, &mut module, &mut execution, log, said)?)?,
         }
         if args.emit.needs_llc() {
-            let compiled = self.compilation(ctx, &mut module, &pipeline)?.run(&for_llc, said)?;
+            let compiled = machine_code::compile(
+                args,
+                (&pipeline, &self.settings, self.target),
+                ctx,
+                &mut module,
+                &for_llc,
+                said,
+            )?;
             output.put(if args.disable_output { &[] } else { &compiled })?;
         }
 
@@ -196,43 +188,5 @@ impl<'a> Job<'a> {
             *said += &messages::timing(&execution.names(), log, start.elapsed());
         }
         Ok(())
-    }
-
-    /// `llc` writes one chip into a code object, so it gets that of the first function that has one.
-    fn compilation<'m>(
-        &self,
-        ctx: &mut Context,
-        module: &'m mut Module,
-        pipeline: &Pipeline,
-    ) -> Result<Compilation<'m>, Diagnostic> {
-        let is_function = |symbol: &wavefold_dialects::Symbol| {
-            symbol.is_definition && symbol.kind == wavefold_dialects::SymbolKind::Function
-        };
-        let mut target = self.target;
-        for id in module
-            .symbols()
-            .filter(|(_, symbol)| is_function(symbol))
-            .map(|(id, _)| id)
-            .collect::<Vec<_>>()
-        {
-            let facts = module.inspect(ctx, id, false, |ctx, info, function| {
-                wavefold_pass::Facts::of(ctx, function, info, &self.settings)
-            })??;
-            if !facts.target.is_generic() {
-                target = facts.target;
-                break;
-            }
-        }
-        if target.is_generic() {
-            return Err(Diagnostic::error(
-                "no function names a chip, and machine code needs one: give --mcpu",
-            ));
-        }
-        Ok(Compilation {
-            emit: self.args.emit,
-            target,
-            triple: &module.header.triple,
-            atomics_are_combined: pipeline.contains("aggregate-atomics"),
-        })
     }
 }

@@ -2,19 +2,16 @@
 
 use std::time::Duration;
 
-use wavefold_dialects::ModuleInfo;
+use wavefold_dialects::{MemoryEffect, ModuleInfo, memory_intrinsics};
 use wavefold_lds::{
     LdsReport,
     report::{self, RemarkRow},
 };
 use wavefold_pipeline::{Log, Logged};
-use wavefold_rewrite::Outcome;
+use wavefold_rewrite::{Limit, Outcome};
 
-use super::{
-    Diagnostic, Input,
-    args::{Args, ReportFormat},
-    diagnostic::{Severity, position_of},
-};
+use super::args::{Args, ReportFormat};
+use crate::files::{Diagnostic, Input, Severity, position_of};
 
 /// Adds the log of later functions to that of earlier ones.
 pub(super) fn merge(log: &mut Log, later: Log) {
@@ -50,6 +47,17 @@ pub(super) fn remarks(args: &Args, log: &Log) -> Vec<Diagnostic> {
             }
         })
         .collect()
+}
+
+/// Where `--max-rewrites` stopped.
+pub(super) fn limit(limit: &Limit) -> Diagnostic {
+    let (used, last) = (limit.used(), limit.last());
+    let message = match &last {
+        Some(last) => format!("rewrite {used}, the last, is {} on `{}`", last.source, last.subject),
+        None => format!("{used} rewrites ran"),
+    };
+    let position = last.and_then(|last| position_of(&last.location));
+    Diagnostic { severity: Severity::Note, position, message }
 }
 
 fn row(
@@ -103,6 +111,25 @@ pub(super) fn report(
     };
     let rows: Vec<_> = log.remarks.iter().filter_map(|logged| row(input, module, logged)).collect();
     report::render(format, log.findings.get::<LdsReport>(), &rows)
+}
+
+/// The end of `--describe-target`.
+pub(super) fn intrinsic_table() -> String {
+    let row =
+        |name: &str, read: &str, written: &str| format!("  {name:<38}  {read:<34}  {written}\n");
+    let places = |effects: &[MemoryEffect], counts: fn(&&MemoryEffect) -> bool| {
+        let place = |effect: &MemoryEffect| match effect.operand {
+            Some(operand) => format!("{} (operand {operand})", effect.space),
+            None => effect.space.to_string(),
+        };
+        let places: Vec<_> = effects.iter().filter(counts).map(place).collect();
+        if places.is_empty() { "-".into() } else { places.join(", ") }
+    };
+    let rows = memory_intrinsics().map(|(name, effects)| {
+        row(&name, &places(effects, |it| it.reads), &places(effects, |it| it.writes))
+    });
+    let header = row("name", "reads", "writes");
+    format!("Memory of llvm.amdgcn intrinsics\n{header}{}", rows.collect::<String>())
 }
 
 pub(super) fn timing(passes: &[&str], log: &Log, total: Duration) -> String {

@@ -5,7 +5,6 @@
 
 use std::{
     collections::BTreeMap,
-    num::NonZero,
     ops::RangeInclusive,
     sync::{
         Arc,
@@ -20,7 +19,11 @@ use wavefold_dialects::{Function, Module, ModuleInfo, OpPtr, SymbolId};
 use wavefold_ll::{Reader, Source, Writer};
 use wavefold_pipeline::{Execution, Log};
 
-use super::{Diagnostic, args::Args, job::Sink, messages};
+use super::{args::Args, messages};
+use crate::files::Diagnostic;
+
+/// Takes the result piece by piece.
+pub(super) type Sink<'a> = dyn FnMut(&[u8]) -> Result<(), Diagnostic> + 'a;
 
 /// The least and the most input text in one batch. A batch must be worth a thread.
 const BATCH_BYTES: RangeInclusive<usize> = 8 << 10..=48 << 10;
@@ -131,7 +134,7 @@ fn run_batches(
         || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|index| *index < batches.len());
     thread::scope(|scope| {
         let (sender, receiver) = mpsc::channel();
-        for _ in 1..threads.min(batches.len()) {
+        for _ in 1..threads {
             let sender = sender.clone();
             let work = move || {
                 let ctx = &mut Context::new();
@@ -197,18 +200,11 @@ pub(super) fn run(
     wavefold_ll::write_prologue(ctx, module, &mut text)?;
     sink(text.as_bytes())?;
     let mut intrinsics = writer.take_intrinsics();
-    let cores = || if batches.len() > 1 { thread::available_parallelism().ok() } else { None };
-    run_batches(
-        &shared,
-        ctx,
-        &batches,
-        args.threads.or_else(cores).map_or(1, NonZero::get),
-        |piece| {
-            intrinsics.extend(piece.intrinsics);
-            messages::merge(log, piece.log);
-            sink(piece.text.as_bytes())
-        },
-    )?;
+    run_batches(&shared, ctx, &batches, args.threads_for(batches.len()), |piece| {
+        intrinsics.extend(piece.intrinsics);
+        messages::merge(log, piece.log);
+        sink(piece.text.as_bytes())
+    })?;
     text.clear();
     wavefold_ll::write_epilogue(module, &intrinsics, &mut text);
     sink(text.as_bytes())

@@ -1,41 +1,33 @@
 //! The slower road, for formats and flags that need the whole module in one context.
 
 use pliron::{context::Context, result::Result as IrResult};
-use wavefold_dialects::{Module, verify_module};
+use wavefold_dialects::Module;
 use wavefold_ll::pliron_text;
 use wavefold_pipeline::{Execution, Log};
 use wavefold_rewrite::Remarks;
 
-use super::{
-    Diagnostic,
-    args::{Args, Emit},
-    job::Job,
-};
-use crate::check::Checker;
+use super::args::{Args, Emit};
+use crate::{check::Checker, files::Diagnostic};
 
 pub(super) fn run(
-    job: &Job,
+    args: &Args,
     ctx: &mut Context,
     module: &mut Module,
     execution: &mut Execution,
     log: &mut Log,
     said: &mut String,
 ) -> Result<Vec<u8>, Diagnostic> {
-    let args = job.args;
     module.load_all(ctx)?;
-    let mut checker =
-        args.check.then(|| Checker::new(ctx, module, &args.launch, &job.settings)).transpose()?;
+    let mut checker = args
+        .check
+        .then(|| Checker::new(ctx, module, &args.launch, execution.settings()))
+        .transpose()?;
     execution.run_whole(ctx, module, log, &mut |pass, ctx, module| {
         if args.print_ir_after_all {
             *said += &format!(
                 "// -----// IR Dump After {pass} //----- //\n{}\n",
                 pliron_text::write(ctx, module)
             );
-        }
-        if args.verify_each {
-            verify_module(ctx, module).map_err(|error| {
-                pliron::verify_error!(error.loc, "after `{}`: {}", pass, error.err)
-            })?;
         }
         checker.as_mut().map_or(Ok(()), |checker| checker.after(pass, ctx, module))
     })?;

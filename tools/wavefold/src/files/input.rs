@@ -12,7 +12,7 @@ use pliron::context::Context;
 use wavefold_dialects::Module;
 use wavefold_ll::{Source, pliron_text};
 
-use super::{Diagnostic, tools};
+use super::{diagnostic::Diagnostic, programs};
 
 const BITCODE_MAGICS: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
 
@@ -44,13 +44,22 @@ fn decode(stream: impl Read, expected_size: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+fn disassemble(name: &str, bitcode: &[u8]) -> Result<Vec<u8>, Diagnostic> {
+    let printed = programs::run("llvm-dis", &["-", "-o", "-"], bitcode).map_err(|cause| {
+        Diagnostic::error(format!(
+            "{name} is LLVM bitcode, which is read through llvm-dis, but {cause}"
+        ))
+    });
+    Ok(printed?.result)
+}
+
 fn is_separator(line: &[u8]) -> bool {
     let dashes = line.trim_ascii().strip_suffix(b"-----");
     dashes.is_some_and(|mark| !mark.is_empty() && mark.iter().all(|byte| b";/ ".contains(byte)))
 }
 
 impl Input {
-    fn new(name: String, bytes: Vec<u8>) -> Self {
+    pub fn new(name: String, bytes: Vec<u8>) -> Self {
         Self { name, bytes: Shared(Arc::new(bytes)), line_starts: OnceLock::new() }
     }
 
@@ -66,7 +75,7 @@ impl Input {
         let mut bytes =
             bytes.map_err(|error| Diagnostic::error(format!("cannot read {name}: {error}")))?;
         if BITCODE_MAGICS.iter().any(|magic| bytes.starts_with(magic)) {
-            bytes = tools::disassemble(&name, &bytes)?;
+            bytes = disassemble(&name, &bytes)?;
         }
         Ok(Self::new(name, bytes))
     }
@@ -121,5 +130,26 @@ impl Input {
             true => Ok(pliron_text::read(ctx, &self.name, &String::from_utf8_lossy(self.bytes()))?),
             false => Ok(self.source(triple)?.read_module(ctx)?),
         }
+    }
+}
+
+impl Diagnostic {
+    /// How much of a long line is shown on each side of the column.
+    const CONTEXT: usize = 120;
+
+    /// The message at its place in the input.
+    pub fn render(&self, input: &Input) -> String {
+        let Some((line, column)) = self.position else { return self.render_bare(&input.name) };
+        let mut text = self.render_bare(&format!("{}:{line}:{column}", input.name));
+        if let Some(source) = input.line(line) {
+            let (before, after) =
+                source.split_at((column as usize).saturating_sub(1).min(source.len()));
+            let show = |bytes| String::from_utf8_lossy(bytes).replace(char::is_control, " ");
+            let before = show(&before[before.len().saturating_sub(Self::CONTEXT)..]);
+            let after = show(&after[..after.len().min(Self::CONTEXT)]);
+            text +=
+                &format!("{before}{}\n{}^\n", after.trim_end(), " ".repeat(before.chars().count()));
+        }
+        text
     }
 }

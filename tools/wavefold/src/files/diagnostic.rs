@@ -1,22 +1,24 @@
 //! Errors and remarks, as `file:line:column: error: cause` above the source line.
 
-use std::fmt::Display;
+use std::{fmt::Display, io::Write};
 
 use pliron::location::Location;
-
-use super::Input;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Severity {
     Error,
+    Warning,
     Remark,
+    Note,
 }
 
 impl Severity {
     pub fn word(self) -> &'static str {
         match self {
             Self::Error => "error",
+            Self::Warning => "warning",
             Self::Remark => "remark",
+            Self::Note => "note",
         }
     }
 }
@@ -57,9 +59,6 @@ impl From<wavefold_ll::ReadError> for Diagnostic {
 }
 
 impl Diagnostic {
-    /// How much of a long line is shown on each side of the column.
-    const CONTEXT: usize = 120;
-
     /// An error with no place.
     pub fn error(message: impl Display) -> Self {
         Self { severity: Severity::Error, position: None, message: message.to_string() }
@@ -73,20 +72,9 @@ impl Diagnostic {
     pub fn render_bare(&self, origin: &str) -> String {
         format!("{origin}: {}: {}\n", self.severity.word(), self.message.trim_end())
     }
+}
 
-    /// The message at its place in the input.
-    pub fn render(&self, input: &Input) -> String {
-        let Some((line, column)) = self.position else { return self.render_bare(&input.name) };
-        let mut text = self.render_bare(&format!("{}:{line}:{column}", input.name));
-        if let Some(source) = input.line(line) {
-            let (before, after) =
-                source.split_at((column as usize).saturating_sub(1).min(source.len()));
-            let show = |bytes| String::from_utf8_lossy(bytes).replace(char::is_control, " ");
-            let before = show(&before[before.len().saturating_sub(Self::CONTEXT)..]);
-            let after = show(&after[..after.len().min(Self::CONTEXT)]);
-            text +=
-                &format!("{before}{}\n{}^\n", after.trim_end(), " ".repeat(before.chars().count()));
-        }
-        text
-    }
+/// Writes to standard error, which may be closed.
+pub(crate) fn tell(text: &str) {
+    let _ = std::io::stderr().write_all(text.as_bytes());
 }
