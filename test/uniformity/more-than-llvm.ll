@@ -92,7 +92,7 @@ exit:
 ; CHECK-LABEL: for function 'planes_fill_waves'
 ; OURS: {{^ +}}%z = call
 ; LLVM: DIVERGENT: %z = call
-define amdgpu_kernel void @planes_fill_waves() !reqd_work_group_size !{i32 16, i32 8, i32 2} {
+define amdgpu_kernel void @planes_fill_waves() "uniform-work-group-size"="true" !reqd_work_group_size !{i32 16, i32 8, i32 2} {
   %x = call i32 @llvm.amdgcn.workitem.id.x()
   %z = call i32 @llvm.amdgcn.workitem.id.z()
   ret void

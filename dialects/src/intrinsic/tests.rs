@@ -178,8 +178,11 @@ fn rows_agree_with_llvm() {
         faults.extend(
             disagreements(intrinsic, attributes).iter().map(|why| format!("{name}: {why}")),
         );
-        // Our sample vectors hold integers.
-        if !intrinsic.row.signature.is_empty() && !name.contains("vector.reduce.f") {
+        // Our samples of any vector and of any type hold integers.
+        if !intrinsic.row.signature.is_empty()
+            && !name.contains("vector.reduce.f")
+            && !name.contains("ptrmask")
+        {
             let ours = intrinsic.name_for(ctx, *result, arguments);
             faults.extend(
                 (ours.as_ref() != Some(name)).then(|| format!("{name}: we call it {ours:?}")),

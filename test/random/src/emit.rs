@@ -7,8 +7,13 @@
 mod atomics;
 mod cells;
 mod control;
+mod debug_info;
 mod function;
+mod guarded_retries;
+mod hand_overs;
 mod memory;
+mod shuffles;
+mod summing_loops;
 mod values;
 
 use std::collections::BTreeSet;
@@ -101,8 +106,12 @@ impl Kernel {
         let [x, y, z] = self.group_size;
         _ = writeln!(
             text,
-            "\n!0 = !{{}}\n!1 = !{{i32 5, i32 6}}\n!2 = !{{i32 {x}, i32 {y}, i32 {z}}}"
+            "\n!0 = !{{}}\n!1 = !{{i32 5, i32 6}}\n!2 = !{{i32 {x}, i32 {y}, i32 {z}}}\n\
+             !3 = distinct !{{!3, !4}}\n!4 = !{{!\"llvm.loop.mustprogress\"}}"
         );
+        if self.profile.debug_info {
+            text = debug_info::with_debug_info(&text);
+        }
 
         let list = |words: &[u32]| {
             format!("u32[]:{}", words.iter().map(u32::to_string).collect::<Vec<_>>().join(","))
@@ -182,7 +191,7 @@ impl Module<'_> {
             facts.push_str(" \"amdgpu-no-lds-kernel-id\" \"amdgpu-no-implicitarg-ptr\" \"amdgpu-no-queue-ptr\"");
         }
         if random.u8(..3) == 0 {
-            facts.push_str(" !reqd_work_group_size !2");
+            facts.push_str(" \"uniform-work-group-size\"=\"true\" !reqd_work_group_size !2");
         }
         f.finish(&format!("amdgpu_kernel void @{}({parameters}){facts}", Source::KERNEL));
         arguments

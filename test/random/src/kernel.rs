@@ -15,6 +15,10 @@ pub struct Profile {
     pub order_independent: bool,
     /// Sums of floats are rounded, so that their order shows. Otherwise they are exact.
     pub rounded_sums: bool,
+    /// It has debug information.
+    pub debug_info: bool,
+    /// It may load straight into LDS, which not every chip can.
+    pub direct_loads: bool,
 }
 
 /// A module with one kernel to run, its helpers, and other kernels that share them.
@@ -61,10 +65,16 @@ pub(crate) enum Kind {
     ConstantLoad,
     PointerCast,
     Exchange,
+    HandOver,
+    DirectLoads,
+    Shuffle,
+    Ladder,
+    SummingLoop,
+    GuardedRetry,
 }
 
 impl Kind {
-    const WEIGHTS: [(Self, u32); 16] = [
+    const WEIGHTS: [(Self, u32); 22] = [
         (Self::Arithmetic, 8),
         (Self::WaveValue, 2),
         (Self::If, 12),
@@ -81,6 +91,12 @@ impl Kind {
         (Self::ConstantLoad, 2),
         (Self::PointerCast, 2),
         (Self::Exchange, 2),
+        (Self::HandOver, 2),
+        (Self::DirectLoads, 6),
+        (Self::Shuffle, 6),
+        (Self::Ladder, 4),
+        (Self::SummingLoop, 5),
+        (Self::GuardedRetry, 5),
     ];
 
     fn body_count(self) -> usize {
@@ -119,16 +135,21 @@ struct Place {
 
 impl Place {
     fn allows(self, kind: Kind) -> bool {
-        let Profile { portable, order_independent, .. } = self.profile;
+        let Profile { portable, order_independent, direct_loads, .. } = self.profile;
+        let all_reach_it = !self.in_helper && self.depth == 0;
         match kind {
             _ if kind.body_count() > 0 && self.depth == MAX_DEPTH => false,
             Kind::IrreducibleLoop | Kind::BufferAtomic | Kind::PointerCast | Kind::WaveValue => {
                 !portable
             }
+            Kind::Shuffle | Kind::SummingLoop | Kind::GuardedRetry => !portable,
+            Kind::Ladder => !portable && (!order_independent || all_reach_it),
             Kind::OtherAtomic => !order_independent,
             Kind::Call => self.can_call,
             Kind::EarlyReturn => self.in_helper,
-            Kind::Exchange => !self.in_helper && self.depth == 0,
+            Kind::Exchange => all_reach_it,
+            Kind::HandOver => all_reach_it && !portable,
+            Kind::DirectLoads => all_reach_it && direct_loads,
             _ => true,
         }
     }

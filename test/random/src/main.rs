@@ -4,6 +4,10 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::{
+    Mutex,
+    atomic::{AtomicU64, Ordering::Relaxed},
+};
 
 use clap::{Args, Parser};
 use indicatif::ProgressBar;
@@ -11,9 +15,6 @@ use wavefold_random::{Failure, Kernel, Profile, Trial};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
-/// Shrinking is slow, and one mistake in a pass fails many kernels.
-const SHRUNK_PER_STAGE: u64 = 3;
 
 /// Seeded random kernels for testing Wavefold.
 #[derive(Parser)]
@@ -35,6 +36,13 @@ enum Command {
     Check {
         #[command(flatten)]
         seeds: Seeds,
+        /// Go on from the output: through llvm-as, through opt and back into the simulator, and
+        /// through the back ends of LLVM 22 and 23
+        #[arg(long)]
+        llvm: bool,
+        /// How many failures of each stage are shrunk, which is slow
+        #[arg(long, value_name = "COUNT", default_value_t = 3)]
+        shrink: u64,
         /// Where shrunk failures go, each as a lit test
         #[arg(long, value_name = "DIRECTORY", default_value = "target/random")]
         failures: PathBuf,
@@ -63,14 +71,19 @@ fn main() -> io::Result<ExitCode> {
             for seed in seeds.all() {
                 let source = Kernel::generate(
                     seed,
-                    Profile { portable, order_independent, rounded_sums: false },
+                    Profile { portable, order_independent, ..Profile::default() },
                 )
                 .source();
                 save(&directory, seed, &format!("; LAUNCH: {}\n{}", source.flags(), source.text))?;
             }
             Ok(ExitCode::SUCCESS)
         }
-        Command::Check { seeds, failures } => check(&seeds, &failures),
+        Command::Check { seeds, llvm, shrink, failures } => Ok(check(
+            &seeds,
+            if llvm { Trial::through_llvm } else { Trial::new },
+            shrink,
+            &failures,
+        )),
     }
 }
 
@@ -80,34 +93,57 @@ fn save(directory: &Path, seed: u64, text: &str) -> io::Result<PathBuf> {
     std::fs::write(&path, text).and(Ok(path))
 }
 
-fn check(seeds: &Seeds, directory: &Path) -> io::Result<ExitCode> {
+fn check(seeds: &Seeds, draw: fn(u64) -> Trial, most_shrunk: u64, directory: &Path) -> ExitCode {
     let progress = ProgressBar::new(seeds.count);
-    let mut failures = BTreeMap::<String, u64>::new();
-    for seed in progress.wrap_iter(seeds.all()) {
-        if cfg!(panic = "abort") {
-            std::panic::set_hook(Box::new(move |panic| {
-                eprintln!("seed {seed}: {panic}\nto shrink it, run this seed without --release");
-            }));
+    let (waiting, failures) = (Mutex::new(seeds.all()), Mutex::new(BTreeMap::<String, u64>::new()));
+    let excused = AtomicU64::new(0);
+    let try_seed = |seed| {
+        let trial = draw(seed);
+        let say = |Failure { stage, cause }: &Failure, note: &str| {
+            progress.suspend(|| println!("seed {seed}: {stage}: {cause}{note}"));
+        };
+        match trial.run() {
+            Ok(passed) => {
+                passed.excused.iter().for_each(|failure| say(failure, " (as with LLVM alone)"));
+                excused.fetch_add(u64::from(!passed.excused.is_empty()), Relaxed);
+            }
+            Err(failure) => {
+                let count = *failures
+                    .lock()
+                    .unwrap()
+                    .entry(failure.stage.clone())
+                    .and_modify(|count| *count += 1)
+                    .or_insert(1);
+                let shrunk = || lit_test(&trial.shrink(&failure), failure.clone());
+                match (count <= most_shrunk).then(|| save(directory, seed, &shrunk())) {
+                    Some(Ok(path)) => say(&failure, &format!(" (shrunk to {})", path.display())),
+                    Some(Err(error)) => say(&failure, &format!(" (not saved: {error})")),
+                    None => say(&failure, ""),
+                }
+            }
         }
-        let trial = Trial::new(seed);
-        let Err(failure) = trial.run() else { continue };
-        let count = failures.entry(failure.stage.clone()).or_default();
-        *count += 1;
-        let mut line = format!("seed {seed}: {}: {}", failure.stage, failure.cause);
-        if *count <= SHRUNK_PER_STAGE {
-            line += &format!(
-                " (shrunk to {})",
-                save(directory, seed, &lit_test(&trial.shrink(&failure), failure))?.display()
-            );
+        progress.inc(1);
+    };
+    let next = || waiting.lock().unwrap().next();
+    std::thread::scope(|scope| {
+        for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
+            scope.spawn(|| std::iter::from_fn(next).for_each(try_seed));
         }
-        progress.suspend(|| println!("{line}"));
-    }
+    });
     progress.finish_and_clear();
+    let failures = failures.into_inner().unwrap();
     for (stage, count) in &failures {
         println!("{count} failed in {stage}");
     }
-    println!("{} of {} kernels agree", seeds.count - failures.values().sum::<u64>(), seeds.count);
-    Ok(if failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    let agreeing = seeds.count - failures.values().sum::<u64>();
+    match excused.into_inner() {
+        0 => println!("{agreeing} of {} kernels agree", seeds.count),
+        excused => println!(
+            "{agreeing} of {} kernels agree; {excused} of those meet a fault that LLVM has without us",
+            seeds.count
+        ),
+    }
+    if failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
 fn lit_test(trial: &Trial, original: Failure) -> String {

@@ -1,6 +1,6 @@
 //! One random kernel through one pipeline on one chip.
 
-use std::fmt;
+use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
@@ -10,10 +10,15 @@ use wavefold_dialects::prelude::*;
 use wavefold_dialects::{Cfg, Module, verify_module};
 use wavefold_pass::{Facts, FloatAtomics, Settings};
 use wavefold_pipeline::{Execution, Exit, Log, OptFlags, PassTable, Pipeline};
+use wavefold_rewrite::Outcome::Missed;
 use wavefold_sim::{Argument, Floats, Launch, Outcome};
 use wavefold_target::Target;
 
-use crate::{Kernel, Profile, Source};
+use crate::{
+    Kernel, Profile, Source,
+    failure::{Failure, failure},
+    onward::Onward,
+};
 
 /// A chip of each family, with each size of wave.
 const CHIPS: [(&str, u32); 14] = [
@@ -33,6 +38,7 @@ const CHIPS: [(&str, u32); 14] = [
     ("gfx1250", 32),
 ];
 
+/// The first [`WHOLE_PIPELINES`] lower everything that `llc` cannot compile.
 const PIPELINES: [&str; 12] = [
     "default",
     "default",
@@ -47,6 +53,9 @@ const PIPELINES: [&str; 12] = [
     "amdgpu-lower-module-lds,amdgpu-atomic-optimizer<strategy=iterative>",
     "amdgpu-atomic-optimizer<strategy=dpp>,atomic-expand,amdgpu-lower-module-lds,lower-casts",
 ];
+const WHOLE_PIPELINES: usize = 6;
+/// The chips that can load straight into LDS.
+const DIRECT_LOADS: [&str; 4] = ["gfx90a", "gfx942", "gfx950", "gfx1030"];
 const LDS_STRATEGIES: [&str; 3] = ["module", "table", "hybrid"];
 
 /// A kernel, and how it is lowered and run.
@@ -59,39 +68,53 @@ pub struct Trial {
     lds_strategy: &'static str,
     group_by_address: bool,
     hide_from_llc: bool,
+    /// Whether the output goes on through LLVM.
+    through_llvm: bool,
     /// For kernels that bear it, the schedule that their lowered forms run under.
     schedule: Option<u64>,
 }
 
-/// What went wrong in a trial.
+/// A trial in which nothing was wrong with Wavefold.
 #[derive(Clone, Debug)]
-pub struct Failure {
-    /// The pass to blame, or the step of the trial that failed.
-    pub stage: String,
-    /// The difference, fault, error or panic.
-    pub cause: String,
-}
-
-fn failure(stage: &str, cause: impl fmt::Display) -> Failure {
-    Failure { stage: stage.into(), cause: cause.to_string() }
+pub struct Passed {
+    /// The patterns and passes that changed the kernel.
+    pub fired: BTreeSet<&'static str>,
+    /// The stages of LLVM that fail on the kernel without Wavefold too.
+    pub excused: Vec<Failure>,
 }
 
 impl Trial {
     /// The same seed always gives the same trial.
     pub fn new(seed: u64) -> Self {
+        Self::draw(seed, false)
+    }
+
+    /// A trial whose output goes on through LLVM's assembler, its optimizer and two back ends. The
+    /// optimizer may regroup lanes, so the kernel's results do not depend on their order.
+    pub fn through_llvm(seed: u64) -> Self {
+        Self::draw(seed, true)
+    }
+
+    fn draw(seed: u64, through_llvm: bool) -> Self {
         let mut random = Rng::with_seed(!seed);
-        let order_independent = random.u8(..5) == 0;
-        let rounded_sums = !order_independent && random.u8(..6) == 0;
+        let chip = CHIPS[random.usize(..CHIPS.len())];
+        let order_independent = random.u8(..5) == 0 || through_llvm;
+        let profile = Profile {
+            portable: false,
+            order_independent,
+            rounded_sums: !order_independent && random.u8(..6) == 0,
+            debug_info: random.u8(..if through_llvm { 3 } else { 10 }) == 0,
+            direct_loads: DIRECT_LOADS.contains(&chip.0),
+        };
         Self {
-            kernel: Kernel::generate(
-                seed,
-                Profile { portable: false, order_independent, rounded_sums },
-            ),
-            chip: CHIPS[random.usize(..CHIPS.len())],
-            passes: PIPELINES[random.usize(..PIPELINES.len())],
+            kernel: Kernel::generate(seed, profile),
+            chip,
+            passes: PIPELINES
+                [random.usize(..if through_llvm { WHOLE_PIPELINES } else { PIPELINES.len() })],
             lds_strategy: LDS_STRATEGIES[random.usize(..LDS_STRATEGIES.len())],
             group_by_address: random.u8(..3) == 0,
-            hide_from_llc: random.u8(..6) == 0,
+            hide_from_llc: random.u8(..6) != 0,
+            through_llvm,
             schedule: order_independent.then(|| random.u64(..1000)),
         }
     }
@@ -103,7 +126,7 @@ impl Trial {
             "--mcpu {chip} --wave-size {lanes} --passes '{passes}' --amdgpu-lower-module-lds-strategy={lds_strategy}"
         );
         flags.extend(self.group_by_address.then_some(" --group-by-address"));
-        flags.extend(self.hide_from_llc.then_some(" --hide-from-llc"));
+        flags += &format!(" --hide-from-llc={}", self.hide_from_llc);
         flags.extend(self.kernel.profile.rounded_sums.then_some(" --float-atomics exact"));
         flags.extend(self.schedule.map(|seed| format!(" --seed {seed}")));
         flags
@@ -114,7 +137,7 @@ impl Trial {
     ///
     /// # Errors
     /// Names the first pass after which something is wrong.
-    pub fn run(&self) -> Result<(), Failure> {
+    pub fn run(&self) -> Result<Passed, Failure> {
         let attempt = |each_pass| {
             catch_unwind(AssertUnwindSafe(|| self.attempt(each_pass))).unwrap_or_else(|panic| {
                 let message = panic
@@ -137,7 +160,7 @@ impl Trial {
         }))
     }
 
-    fn attempt(&self, each_pass: bool) -> Result<(), Failure> {
+    fn attempt(&self, each_pass: bool) -> Result<Passed, Failure> {
         let (source, settings) = (self.kernel.source(), self.settings());
         let ctx = &mut Context::new();
         let mut module = read(ctx, source.text.clone())?;
@@ -156,11 +179,12 @@ impl Trial {
         }
 
         let mut found = Ok(());
-        let mut last = "nothing";
+        let (mut last, mut log) = ("nothing", Log::default());
+        log.tracing = true;
         let lowered = Execution::new(&self.pipeline()?, &settings).run_whole(
             ctx,
             &mut module,
-            &mut Log::default(),
+            &mut log,
             &mut |pass, ctx, module| {
                 last = pass;
                 if each_pass && found.is_ok() {
@@ -177,9 +201,27 @@ impl Trial {
         // What users get is the text, and reading it back verifies it.
         let text = wavefold_ll::write_module(ctx, &module)
             .map_err(|error| failure("the writer", error.err))?;
-        let ctx = &mut Context::new();
-        let module = read(ctx, text)?;
-        compare("the written text", ctx, &module)
+        let compare_text = |stage: &str, text: &str| {
+            let ctx = &mut Context::new();
+            let module = read(ctx, text.into()).map_err(|error| failure(stage, error.cause))?;
+            compare(stage, ctx, &module)
+        };
+        compare_text("the written text", &text)?;
+
+        let fired = log
+            .remarks
+            .iter()
+            .map(|logged| &logged.remark)
+            .filter(|remark| remark.outcome != Missed);
+        let onward = Onward { source: &source, chip: self.chip, compare: &compare_text };
+        Ok(Passed {
+            fired: fired.map(|remark| remark.source).collect(),
+            excused: if self.through_llvm && !each_pass {
+                onward.follow(&text)?
+            } else {
+                Vec::new()
+            },
+        })
     }
 
     fn settings(&self) -> Settings {

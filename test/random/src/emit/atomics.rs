@@ -7,12 +7,13 @@ use super::values::Type;
 use crate::kernel::Statement;
 
 /// Operations whose order does not show in the final contents of a cell.
-const COMMUTING: [&str; 11] =
+pub(super) const COMMUTING: [&str; 11] =
     ["add", "add", "add", "sub", "and", "or", "xor", "max", "min", "umax", "umin"];
 const ORDERED: [&str; 8] =
     ["xchg", "xchg", "xchg", "nand", "uinc_wrap", "udec_wrap", "usub_cond", "usub_sat"];
 const FLOAT: [&str; 8] = ["fadd", "fadd", "fadd", "fsub", "fmax", "fmin", "fmaximum", "fminimum"];
-const I32: Type = Type::of("i32");
+pub(super) const I32: Type = Type::of("i32");
+pub(super) const RELAXED: &str = "syncscope(\"agent\") monotonic";
 
 fn is_sum(op: &str) -> bool {
     matches!(op, "fadd" | "fsub")
@@ -47,7 +48,7 @@ impl Function<'_, '_> {
     }
 
     /// Cells for `op`, shared with as many other statements as keeps the results well defined.
-    fn cells_for(&mut self, ty: Type, op: &str) -> Cells {
+    pub(super) fn cells_for(&mut self, ty: Type, op: &str) -> Cells {
         let purpose = match op {
             _ if is_sum(op) && ty.bits() / ty.count == 16 => format!("sum {}", self.random.u64(..)),
             _ if self.profile.order_independent => op.into(),
@@ -136,6 +137,7 @@ impl Function<'_, '_> {
         let (pointer, operand) = (self.cell_pointer(&cells), self.operand(ty, op));
         let volatile = if self.chance(25) { "volatile " } else { "" };
         let (order, hints) = (self.synchronization(&pointer), self.hints(&pointer));
+        self.record_values();
         let old = value!(
             self,
             "atomicrmw {volatile}{op} {pointer}, {ty} {operand} {order}, align {}{hints}",
@@ -156,16 +158,10 @@ impl Function<'_, '_> {
         let purpose = format!("tickets {}", self.random.u64(..));
         let counter = Cells { ty: I32, count: self.pick(&[1, 4]), purpose };
         let (pointer, step) = (self.cell_pointer(&counter), self.pick(&["1", "3", "%uniform"]));
-        let ticket = value!(
-            self,
-            "atomicrmw add {pointer}, i32 {step} syncscope(\"agent\") monotonic, align 4"
-        );
+        let ticket = value!(self, "atomicrmw add {pointer}, i32 {step} {RELAXED}, align 4");
         let square = value!(self, "mul i32 {ticket}, {ticket}");
         let total = self.global_cells(&Cells { ty: I32, count: 1, purpose: "add".into() });
-        value!(
-            self,
-            "atomicrmw add ptr addrspace(1) {total}, i32 {square} syncscope(\"agent\") monotonic, align 4"
-        );
+        value!(self, "atomicrmw add ptr addrspace(1) {total}, i32 {square} {RELAXED}, align 4");
     }
 
     /// A loop around a compare-and-swap that does one atomic's work, or something near to it.
@@ -175,13 +171,12 @@ impl Function<'_, '_> {
         let cells = self.cells_for(ty, op);
         let (pointer, operand) = (self.cell_pointer(&cells), self.operand(ty, op));
         let (word, align) = (format!("i{}", ty.bits()), ty.bytes());
-        let relaxed = "syncscope(\"agent\") monotonic";
         let read = match self.random.u8(..3) {
-            0 => format!("atomicrmw or {pointer}, {word} 0 {relaxed}, align {align}"),
+            0 => format!("atomicrmw or {pointer}, {word} 0 {RELAXED}, align {align}"),
             1 if !self.profile.order_independent => {
                 format!("load volatile {word}, {pointer}, align {align}")
             }
-            _ => format!("load atomic {word}, {pointer} {relaxed}, align {align}"),
+            _ => format!("load atomic {word}, {pointer} {RELAXED}, align {align}"),
         };
         let [top, latch, end, seen, found] =
             ["retry", "tried", "done", "seen", "found"].map(|stem| self.name(stem));
@@ -274,16 +269,15 @@ impl Function<'_, '_> {
         let cells = self.cells_for(ty, "xchg");
         let (pointer, operand, align) =
             (self.cell_pointer(&cells), self.operand(ty, "xchg"), ty.bytes());
-        let relaxed = "syncscope(\"agent\") monotonic";
         match self.random.u8(..5) {
             0 => emit!(self, "fence syncscope(\"agent\") acq_rel"),
-            1 => emit!(self, "store atomic {ty} {operand}, {pointer} {relaxed}, align {align}"),
+            1 => emit!(self, "store atomic {ty} {operand}, {pointer} {RELAXED}, align {align}"),
             kind => {
-                let mut seen = value!(self, "load atomic {ty}, {pointer} {relaxed}, align {align}");
+                let mut seen = value!(self, "load atomic {ty}, {pointer} {RELAXED}, align {align}");
                 if kind > 2 {
                     let pair = value!(
                         self,
-                        "cmpxchg {pointer}, {ty} {seen}, {ty} {operand} {relaxed} monotonic, align {align}"
+                        "cmpxchg {pointer}, {ty} {seen}, {ty} {operand} {RELAXED} monotonic, align {align}"
                     );
                     let swapped = value!(self, "extractvalue {{ {ty}, i1 }} {pair}, 1");
                     self.observe_value(Type::of("i1"), &swapped);
@@ -293,6 +287,12 @@ impl Function<'_, '_> {
             }
         }
         self.observe_private(ty, &pointer);
+    }
+
+    pub(super) fn descriptor(&mut self, base: &str, stride: &str, records: &str) -> String {
+        let arguments =
+            [("ptr addrspace(1)", base), ("i16", stride), ("i64", records), ("i32", "159744")];
+        self.intrinsic("ptr addrspace(8)", "amdgcn.make.buffer.rsrc.p8.p1", &arguments)
     }
 
     pub(super) fn buffer_atomic(&mut self) {
@@ -308,16 +308,8 @@ impl Function<'_, '_> {
         let structured = self.random.bool();
         let (stride, records) =
             if structured { ("4", cells.count) } else { ("0", 4 * cells.count) };
-        let arguments = [
-            ("ptr addrspace(1)", &*base),
-            ("i16", stride),
-            ("i64", &records.to_string()),
-            ("i32", "159744"),
-        ];
-        let mut resource = (
-            "ptr addrspace(8)",
-            self.intrinsic("ptr addrspace(8)", "amdgcn.make.buffer.rsrc.p8.p1", &arguments),
-        );
+        let mut resource =
+            ("ptr addrspace(8)", self.descriptor(&base, stride, &records.to_string()));
         let mut form = "ptr.";
         if self.random.bool() {
             let bits = value!(self, "ptrtoint ptr addrspace(8) {} to i128", resource.1);
@@ -344,9 +336,6 @@ impl Function<'_, '_> {
             &arguments,
         );
         if !self.profile.order_independent && self.random.bool() {
-            // Out of bounds, a combined atomic gives other values than zero, as LLVM's does.
-            let inside = value!(self, "icmp ult i32 {index}, {}", cells.count);
-            let old = value!(self, "select i1 {inside}, i32 {old}, i32 0");
             self.observe(&old);
         }
     }

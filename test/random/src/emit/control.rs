@@ -220,6 +220,13 @@ impl Function<'_, '_> {
             let condition = self.condition();
             callee = value!(self, "select i1 {condition}, ptr {callee}, ptr {other}");
         }
+        if !self.profile.portable && self.chance(6) {
+            // Memory hides whom it calls.
+            self.uses_stack = true;
+            let slot = value!(self, "getelementptr i8, ptr addrspace(5) %stack, i32 56");
+            emit!(self, "store volatile ptr {callee}, ptr addrspace(5) {slot}, align 8");
+            callee = value!(self, "load volatile ptr, ptr addrspace(5) {slot}, align 8");
+        }
         let varying = self.any_value();
         self.state.variables[target] = value!(
             self,

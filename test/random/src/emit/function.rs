@@ -5,6 +5,7 @@ use std::fmt::Write;
 use fastrand::Rng;
 
 use super::Module;
+use super::debug_info::RECORD;
 use crate::kernel::{Kind, Profile, Statement, UNIFORM_VARIABLES, VARIABLES};
 
 /// Appends an instruction that has no result.
@@ -154,6 +155,17 @@ impl<'a, 'k> Function<'a, 'k> {
         self.state.variables[HASH] = value!(self, "add i32 {scaled}, {word}");
     }
 
+    /// Tells a debugger of a uniform and a varying value.
+    pub fn record_values(&mut self) {
+        for variable in [1, UNIFORM_VARIABLES]
+            .into_iter()
+            .filter(|_| self.profile.debug_info)
+            .collect::<Vec<_>>()
+        {
+            emit!(self, "{RECORD}{}", self.state.variables[variable].clone());
+        }
+    }
+
     pub fn final_hash(&mut self) -> String {
         for variable in 0..VARIABLES {
             self.observe(&self.state.variables[variable].clone());
@@ -179,6 +191,7 @@ impl<'a, 'k> Function<'a, 'k> {
         let outer = self.random.clone();
         for statement in statements {
             self.random = Rng::with_seed(statement.seed);
+            self.record_values();
             match statement.kind {
                 Kind::Arithmetic => self.arithmetic(statement.target),
                 Kind::WaveValue => self.wave_value(statement.target),
@@ -196,6 +209,12 @@ impl<'a, 'k> Function<'a, 'k> {
                 Kind::ConstantLoad => self.constant_load(statement.target),
                 Kind::PointerCast => self.pointer_cast(),
                 Kind::Exchange => self.exchange(),
+                Kind::HandOver => self.hand_over(),
+                Kind::DirectLoads => self.direct_loads(),
+                Kind::Shuffle => self.shuffle(),
+                Kind::Ladder => self.ladder(),
+                Kind::SummingLoop => self.summing_loop(),
+                Kind::GuardedRetry => self.guarded_retry(),
             }
         }
         self.random = outer;

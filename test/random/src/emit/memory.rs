@@ -249,21 +249,4 @@ impl Function<'_, '_> {
         emit!(self, "br label {end}");
         self.join(&end, &[skipped, self.state.clone()]);
     }
-
-    /// Passes a value to another work-item through LDS, between barriers.
-    pub(super) fn exchange(&mut self) {
-        let items = self.module.kernel.group_items();
-        let base = self
-            .lds_cells(&Cells { ty: Type::of("i32"), count: items, purpose: "exchange".into() }, 4);
-        let (sent, distance) = (self.varying(), self.random.u32(..100));
-        let mine = value!(self, "getelementptr i32, ptr addrspace(3) {base}, i32 %item");
-        emit!(self, "store i32 {sent}, ptr addrspace(3) {mine}, align 4");
-        self.barrier();
-        let other = value!(self, "add i32 %item, {distance}");
-        let other = value!(self, "urem i32 {other}, {items}");
-        let theirs = value!(self, "getelementptr i32, ptr addrspace(3) {base}, i32 {other}");
-        let received = value!(self, "load i32, ptr addrspace(3) {theirs}, align 4");
-        self.observe(&received);
-        self.barrier();
-    }
 }

@@ -1,0 +1,90 @@
+//! Our output on its way through LLVM.
+
+use crate::{
+    emit::Source,
+    failure::{Failure, failure},
+    llvm::{self, ASSEMBLER, BACK_END_22, BACK_END_23, OPTIMIZERS},
+};
+
+/// What the stages after Wavefold need to know of a trial.
+pub(crate) struct Onward<'a> {
+    pub source: &'a Source,
+    pub chip: (&'static str, u32),
+    /// Simulates a text, and compares the results with those of the input.
+    pub compare: &'a dyn Fn(&str, &str) -> Result<(), Failure>,
+}
+
+impl Onward<'_> {
+    /// Returns the stages that fail on the input too, for which we are not to blame.
+    pub fn follow(&self, lowered: &str) -> Result<Vec<Failure>, Failure> {
+        llvm::run(ASSEMBLER, lowered).map_err(|error| failure(ASSEMBLER, error))?;
+        let mut excused = Vec::new();
+        let mut blame =
+            |ours: Result<(), Failure>, alone: &dyn Fn(&str) -> Result<(), Failure>| match ours {
+                Err(ours) if alone(&self.input()).is_err_and(|alone| is_alike(&ours, &alone)) => {
+                    excused.push(ours);
+                    Ok(())
+                }
+                ours => ours,
+            };
+        let optimize = |optimizer, text: &str| {
+            llvm::run(optimizer, text).map_err(|error| failure(optimizer, error))
+        };
+        let mut optimized = String::new();
+        for optimizer in OPTIMIZERS {
+            optimized = optimize(optimizer, lowered)?;
+            let alone = |input: &str| (self.compare)(optimizer, &optimize(optimizer, input)?);
+            blame((self.compare)(optimizer, &optimized), &alone)?;
+        }
+
+        let planned = planned_lds(lowered);
+        let alone = |input: &str| self.compile(BACK_END_22, &optimize(OPTIMIZERS[1], input)?, None);
+        blame(self.compile(BACK_END_22, &optimized, planned), &alone)?;
+        let back_end = format!("{BACK_END_23} {}", self.chip.0);
+        blame(self.compile(&back_end, lowered, planned), &|input| {
+            self.compile(&back_end, input, None)
+        })?;
+        Ok(excused)
+    }
+
+    fn compile(&self, back_end: &str, text: &str, planned: Option<u32>) -> Result<(), Failure> {
+        let may_grow = self.source.dynamic_lds == 0 && self.source.text.contains("alloca");
+        let checked = llvm::run(back_end, text).and_then(|assembly| {
+            planned.map_or(Ok(()), |planned| {
+                llvm::check_lds(&assembly, Source::KERNEL, planned, may_grow)
+            })?;
+            llvm::check_waits(&assembly)
+        });
+        checked.map_err(|error| failure(back_end.split(' ').next().unwrap_or_default(), error))
+    }
+
+    /// The input, for the trial's chip and wave size.
+    fn input(&self) -> String {
+        let (chip, lanes) = self.chip;
+        let stamp = format!("opt-22 -S -mcpu={chip} -mattr=+wavefrontsize{lanes}");
+        llvm::run(&stamp, &self.source.text).expect("the input is valid")
+    }
+}
+
+/// Whether two failures start alike, apart from their numbers.
+fn is_alike(a: &Failure, b: &Failure) -> bool {
+    let start = |failure: &Failure| {
+        failure.cause.chars().filter(char::is_ascii_alphabetic).take(24).collect::<String>()
+    };
+    start(a) == start(b)
+}
+
+/// The bytes that the kernel's `"amdgpu-lds-size"` states.
+fn planned_lds(text: &str) -> Option<u32> {
+    let header = text.lines().find(|line| {
+        line.starts_with(&format!("define amdgpu_kernel void @{}(", Source::KERNEL))
+    })?;
+    let groups = header.split(' ').filter(|word| word.starts_with('#'));
+    let groups = groups.filter_map(|group| {
+        text.lines().find(|line| line.starts_with(&format!("attributes {group} ")))
+    });
+    let (_, size) = std::iter::once(header)
+        .chain(groups)
+        .find_map(|line| line.split_once("\"amdgpu-lds-size\"=\""))?;
+    size.split([',', '"']).next()?.parse().ok()
+}
