@@ -22,7 +22,7 @@ use pliron_llvm::{
     ops::{AddressOfOp, constant_op_attr_names::ATTR_KEY_LLVM_CONSTANT_VALUE},
 };
 
-use crate::{FloatKind, OpExt, OpPtr, Opcode, TypeExt, TypeKind, ValueExt, llx::WideFloatAttr};
+use crate::{FloatKind, OpExt, OpPtr, Opcode, TypeExt, TypeKind, llx::WideFloatAttr};
 
 /// A constant without its type. Constant expressions are ordinary ops, and so is an aggregate
 /// that holds one ([`Opcode::Aggregate`]).
@@ -83,7 +83,8 @@ impl Constant {
 
     /// The constant that a value is.
     pub fn of(ctx: &Context, value: Value) -> Option<Self> {
-        let (opcode, op) = value.definition(ctx)?;
+        let op = value.defining_op()?;
+        let opcode = op.opcode(ctx);
         Self::of_op(ctx, op, opcode)
     }
 

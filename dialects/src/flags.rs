@@ -7,6 +7,7 @@ use pliron::{
     derive::pliron_attr,
     dict_key,
     identifier::Identifier,
+    operation::Operation,
 };
 use pliron_llvm::{
     attributes::{
@@ -26,7 +27,7 @@ use pliron_llvm::{
     },
 };
 
-use crate::{OpExt, OpPtr, Opcode, TypeExt, TypeKind, dictionary::Dictionary, macros::Words};
+use crate::{OpPtr, Opcode, TypeExt, TypeKind, dictionary::Dictionary, macros::Words};
 
 dict_key!(ATTR_KEY_FLAGS, "wavefold_flags");
 
@@ -101,13 +102,13 @@ impl StockFlags {
             }
             ZExt | UIToFP => Self::Single(&ATTR_KEY_NNEG_FLAG, Flags::NNEG, true),
             Load | Store => Self::Single(&ATTR_KEY_LLVM_VOLATILE, Flags::VOLATILE, false),
-            Select if matches!(op.result_type(ctx).shape(ctx).0, TypeKind::Float(_)) => {
+            Select if matches!(op.deref(ctx).get_type(0).shape(ctx).0, TypeKind::Float(_)) => {
                 Self::FastMath(&ATTR_KEY_LLVM_SELECT_FAST_MATH_FLAGS, false)
             }
-            Call if op.is::<CallOp>(ctx) => {
+            Call if Operation::is_op::<CallOp>(op, ctx) => {
                 Self::FastMath(&ATTR_KEY_LLVM_CALL_FASTMATH_FLAGS, false)
             }
-            Call if op.is::<CallIntrinsicOp>(ctx) => {
+            Call if Operation::is_op::<CallIntrinsicOp>(op, ctx) => {
                 Self::FastMath(&ATTR_KEY_LLVM_INTRINSIC_FASTMATH_FLAGS, false)
             }
             _ => Self::None,

@@ -1,8 +1,6 @@
 //! The ops of the `amdgpu` dialect that stand between LDS variables and their addresses.
 
-use pliron::{context::Context, derive::pliron_attr, identifier::Identifier};
-
-use crate::{OpExt, OpPtr, Opcode, TypeExt, TypeKind};
+use pliron::{derive::pliron_attr, identifier::Identifier};
 
 define_ops! {
     /// Stands in the module, with a `Frame`: where each variable lies in one kernel's LDS.
@@ -60,25 +58,4 @@ pub struct Frame {
     pub id: Option<u32>,
     /// The variables that [`LdsLookupOp`] may ask for.
     pub table: Vec<Variable>,
-}
-
-/// The variable whose address an op gives, for the module's reference graph.
-pub(crate) fn variable_of(ctx: &Context, op: OpPtr) -> Option<Identifier> {
-    let slot = op.try_props(ctx).map(|slot: Slot| slot.variable);
-    slot.or_else(|| op.try_props(ctx).map(|Variable(variable)| variable))
-}
-
-/// Whether an op of this module has the operands, results and attribute that its page gives.
-pub(crate) fn is_well_formed(ctx: &Context, op: OpPtr, opcode: Opcode) -> bool {
-    const ADDRESS: TypeKind = TypeKind::Pointer(3);
-    const ID: TypeKind = TypeKind::Int(32);
-    let operands: Vec<_> = op.deref(ctx).operand_types(ctx).map(|ty| ty.kind(ctx)).collect();
-    let results: Vec<_> = op.deref(ctx).result_types().map(|ty| ty.kind(ctx)).collect();
-    match (opcode, &operands[..], &results[..]) {
-        (Opcode::LdsFrame, [], []) => op.try_props::<Frame>(ctx).is_some(),
-        (Opcode::LdsAddress, [], [ADDRESS]) => op.try_props::<Slot>(ctx).is_some(),
-        (Opcode::LdsLookup, [ID], [ADDRESS]) => op.try_props::<Variable>(ctx).is_some(),
-        (Opcode::KernelId, [], [ID]) => true,
-        _ => false,
-    }
 }

@@ -23,11 +23,13 @@ mod dictionary;
 mod dominators;
 mod edges;
 mod flags;
+mod float_kind;
 mod form;
 mod function;
 mod gep;
 mod global;
 pub mod gpu;
+mod handles;
 pub mod interfaces;
 mod intrinsic;
 mod layout;
@@ -40,9 +42,11 @@ mod metadata;
 mod module;
 mod op_ext;
 mod opcode;
+mod own_ops;
 mod root;
 pub mod text;
 mod types;
+mod value_ext;
 mod verify;
 mod walk;
 
@@ -55,10 +59,12 @@ pub use constant::Constant;
 pub use dominators::{Adjacency, Dominators};
 pub use edges::{BlockExt, Edge, Phi, edges, incoming, phi_inputs, switch_cases};
 pub use flags::Flags;
+pub use float_kind::FloatKind;
 pub use form::Form;
 pub use function::{Convention, Function, SymbolText};
 pub use gep::{Gep, Offset};
 pub use global::{Global, Initializer};
+pub use handles::{BlockPtr, OpPtr};
 pub use intrinsic::{Intrinsic, intrinsic_memory_effects, intrinsic_of, memory_intrinsics};
 pub use layout::{DataLayout, TypeLayout};
 pub use macros::OpDoc;
@@ -66,20 +72,17 @@ pub use meaning::{Conduct, Lanes, Meaning, MemoryEffect};
 pub use meaning_ext::MeaningExt;
 pub use metadata::{Attachments, Md, Metadata};
 pub use module::{
-    Header, Module, ModuleInfo, Name, References, Symbol, SymbolId, SymbolKind, SymbolSource,
+    Header, Module, ModuleInfo, References, Symbol, SymbolId, SymbolKind, SymbolSource,
 };
-pub use op_ext::{ATTR_KEY_NAME, OpExt, ValueExt, has_metadata};
+pub use op_ext::{ATTR_KEY_NAME, OpExt, has_metadata};
 pub use opcode::{Opcode, OpcodeSet};
 pub use root::{Root, op_type};
+pub use text::Name;
 pub use text::Text;
-pub use types::{FloatKind, TypeExt, TypeKind, ty};
+pub use types::{TypeExt, TypeKind, ty};
+pub use value_ext::ValueExt;
 pub use verify::{verify_module, verify_op, verify_symbol};
 pub use walk::{nested_ops, nested_ops_by_type, remember_op_types};
-
-/// An op in its context.
-pub type OpPtr = pliron::context::Ptr<pliron::operation::Operation>;
-/// A block in its context.
-pub type BlockPtr = pliron::context::Ptr<pliron::basic_block::BasicBlock>;
 
 /// The names that nearly every reader or writer of IR needs.
 pub mod prelude {

@@ -3,22 +3,20 @@
 //! It exists to carry what came in from a `.ll` file. An op that stands in for a stock one shares
 //! its [`Opcode`] and its attribute keys.
 
+mod cast;
+mod types;
+
 use pliron::{
-    builtin::{
-        attr_interfaces::TypedAttrInterface,
-        op_interfaces::{IsolatedFromAboveInterface, SymbolOpInterface},
-        type_interfaces::FloatTypeInterface,
-    },
-    context::Context,
-    derive::{attr_interface_impl, pliron_attr, pliron_type, type_interface_impl},
-    op::Op,
-    operation::Operation,
-    r#type::TypeHandle,
-    utils::apfloat::{Double, GetSemantics, Semantics},
-    value::Value,
+    builtin::op_interfaces::{IsolatedFromAboveInterface, SymbolOpInterface},
+    derive::pliron_attr,
 };
 
-use crate::{FloatKind, OpPtr, Opcode, Text, TypeExt};
+pub(crate) use self::types::{WideFloatAttr, WideFloatType};
+pub use self::{
+    cast::create_cast,
+    types::{MetadataType, TargetType, TokenType},
+};
+use crate::Text;
 
 define_ops! {
     /// A constant vector, array or struct that holds a constant expression. One operand for each member.
@@ -57,76 +55,3 @@ define_ops! {
 #[pliron_attr(name = "llx.template", format = "`[` vec($0, CharSpace(`,`)) `]`", verifier = "succ")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Template(pub Vec<Text>);
-
-/// `token`.
-#[pliron_type(name = "llx.token", generate_get = true, format, verifier = "succ")]
-#[derive(Debug, PartialEq, Eq, Hash)]
-pub struct TokenType;
-
-/// `metadata`.
-#[pliron_type(name = "llx.metadata", generate_get = true, format, verifier = "succ")]
-#[derive(Debug, PartialEq, Eq, Hash)]
-pub struct MetadataType;
-
-/// `target("name", types..., numbers...)`.
-#[pliron_type(
-    name = "llx.target",
-    format = "`<` $name ` [` vec($types, CharSpace(`,`)) `] [` vec($numbers, CharSpace(`,`)) `]>`",
-    verifier = "succ"
-)]
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct TargetType {
-    /// Such as `spirv.Image`.
-    pub name: Text,
-    /// The type parameters.
-    pub types: Vec<TypeHandle>,
-    /// The integer parameters.
-    pub numbers: Vec<u32>,
-}
-
-/// A float wider than a double. We carry these, and never compute with them.
-#[pliron_type(name = "llx.wide_float", format = "$kind", verifier = "succ")]
-#[derive(Debug, PartialEq, Eq, Hash)]
-pub(crate) struct WideFloatType {
-    pub kind: FloatKind,
-}
-
-#[type_interface_impl]
-impl FloatTypeInterface for WideFloatType {
-    /// Stock verifiers ask only for the width.
-    fn get_semantics(&self) -> Semantics {
-        Semantics { bits: self.kind.bits() as usize, ..Double::get_semantics() }
-    }
-}
-
-/// The bits of a [`WideFloatType`], or of a NaN with a sign or a payload.
-#[pliron_attr(
-    name = "llx.wide_float",
-    format = "`<` $high ` ` $low ` : ` $ty `>`",
-    verifier = "succ"
-)]
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct WideFloatAttr {
-    pub high: u64,
-    pub low: u64,
-    pub ty: TypeHandle,
-}
-
-#[attr_interface_impl]
-impl TypedAttrInterface for WideFloatAttr {
-    fn get_type(&self, _: &Context) -> TypeHandle {
-        self.ty
-    }
-}
-
-/// Makes a cast, in no block and with no flags yet: a stock op unless that cannot hold its types.
-pub fn create_cast(ctx: &mut Context, opcode: Opcode, value: Value, to: TypeHandle) -> OpPtr {
-    let is_vector = to.shape(ctx).1.is_some();
-    let info = match opcode {
-        Opcode::PtrToInt if is_vector => PtrToIntOp::get_concrete_op_info(),
-        Opcode::IntToPtr if is_vector => IntToPtrOp::get_concrete_op_info(),
-        Opcode::AddrSpaceCast if is_vector => AddrSpaceCastOp::get_concrete_op_info(),
-        _ => opcode.op_info(),
-    };
-    Operation::new(ctx, info, vec![to], vec![value], Vec::new(), 0)
-}

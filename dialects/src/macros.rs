@@ -16,27 +16,20 @@ pub struct OpDoc {
     pub doc: &'static str,
 }
 
-/// Defines ops in pliron's canonical syntax, checked by our verifier, and lists them in `OPS`.
+/// Defines ops in pliron's canonical syntax, and lists them in `OPS` and `each_op!`.
 macro_rules! define_ops {
     ($($(#[doc = $doc:literal])+ $name:ident = $id:literal $([$($interface:ident),*])?;)+) => {
         $(
             $(#[doc = $doc])+
             #[pliron::derive::pliron_op(name = $id, format $(, interfaces = [$($interface),*])?)]
             pub struct $name;
-
-            impl pliron::common_traits::Verify for $name {
-                fn verify(&self, ctx: &pliron::context::Context) -> pliron::result::Result<()> {
-                    $crate::verify::verify_op(ctx, pliron::op::Op::get_operation(self))
-                }
-            }
-
-            #[pliron::derive::op_interface_impl]
-            impl pliron::opts::dce::SideEffects for $name {
-                fn has_side_effects(&self, ctx: &pliron::context::Context) -> bool {
-                    !$crate::MeaningExt::meaning(pliron::op::Op::get_operation(self), ctx).is_removable()
-                }
-            }
         )+
+
+        /// Calls a macro with the module's name and its ops.
+        macro_rules! each_op {
+            ($apply:ident, $module:ident) => { $apply!($module: $($name),+); };
+        }
+        pub(crate) use each_op;
 
         /// The ops of this module.
         pub const OPS: &[$crate::OpDoc] =

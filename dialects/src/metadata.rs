@@ -13,9 +13,16 @@ use pliron::{
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{Text, op_ext::DebugLocationAttr, text};
+use crate::{Text, text};
 
 const MODULE_FLAGS: &str = "llvm.module.flags";
+
+/// The number of the node in an instruction's `!dbg`.
+#[pliron_attr(name = "llx.dbg", format = "$0", verifier = "succ")]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct DebugLocationAttr(pub u32);
+
+outlined!(DebugLocationAttr);
 
 /// A metadata node or operand. `Display` gives LLVM's text.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -6,7 +6,7 @@ mod stored;
 
 use std::ops::{Deref, DerefMut};
 
-pub use info::{Header, ModuleInfo, Name, Symbol, SymbolId, SymbolKind};
+pub use info::{Header, ModuleInfo, References, Symbol, SymbolId, SymbolKind};
 use pliron::{
     builtin::{attributes::StringAttr, op_interfaces::SingleBlockRegionInterface, ops::ModuleOp},
     context::Context,
@@ -17,7 +17,6 @@ use pliron::{
     r#type::TypeHandle,
 };
 use pliron_llvm::{attributes::LinkageAttr, op_interfaces::ATTR_KEY_LLVM_SYMBOL_NAME};
-pub use references::References;
 
 use wavefold_target::AddressSpace;
 

@@ -332,6 +332,9 @@ impl OpcodeSet {
     pub const ALL: Self = Self(u128::MAX);
     /// Integer instructions of two operands.
     pub const INT_BINARY: Self = Self::INT_ARITHMETIC.union(Self::BITWISE);
+    /// Instructions whose two operands may change places.
+    pub const COMMUTATIVE: Self =
+        Self::BITWISE.union(Self::of(&[Opcode::Add, Opcode::Mul, Opcode::FAdd, Opcode::FMul]));
     /// LLVM's casts.
     pub const CASTS: Self = Self::INT_CASTS
         .union(Self::FLOAT_CASTS)

@@ -12,8 +12,6 @@ use pliron::{
     printable::{Printable, State},
 };
 
-use crate::Name;
-
 /// A string, kept inline when it is short.
 ///
 /// A byte that is not UTF-8 stands as the private character U+10FF00 plus its value.
@@ -141,6 +139,41 @@ pub(crate) fn decode_word(word: &str) -> Text {
 /// pliron names a struct with an identifier alone, so that must spell LLVM's name.
 const ENCODED_STRUCT: &str = "named_";
 const NUMBERED_STRUCT: &str = "numbered_";
+
+/// What LLVM calls a symbol or a struct. `Display` spells it without the `@` or `%`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Name {
+    /// A name.
+    Text(Text),
+    /// The number of something that has no name.
+    Number(u32),
+}
+
+impl Name {
+    /// The name, unless it is only a number.
+    pub fn as_text(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            Self::Number(_) => None,
+        }
+    }
+
+    /// The name as plain text, neither quoted nor escaped.
+    pub fn plain(&self) -> String {
+        self.as_text().map_or_else(|| self.to_string(), String::from)
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut spelling = String::new();
+        match self {
+            Self::Text(name) => push_name(&mut spelling, name),
+            Self::Number(number) => spelling = number.to_string(),
+        }
+        f.write_str(&spelling)
+    }
+}
 
 pub(crate) fn struct_identifier(name: &Name) -> Identifier {
     let spelling = match name {

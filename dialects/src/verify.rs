@@ -5,82 +5,17 @@
 
 mod body;
 mod llvm_ops;
+mod op;
+mod subject;
 mod wave_ops;
 
-use pliron::{
-    context::Context,
-    result::Result,
-    r#type::{TypeHandle, Typed},
-    verify_err,
-};
-use smallvec::SmallVec;
+use pliron::{context::Context, result::Result, r#type::Typed, verify_err};
 
+pub use self::op::verify_op;
+use self::op::verify_op_as;
 use crate::{
-    BlockExt, Call, Function, Global, Initializer, Intrinsic, Module, ModuleInfo, OpExt, OpPtr,
-    Opcode, TypeExt, ValueExt, op_ext::type_of,
+    BlockExt, Function, Global, Initializer, Module, ModuleInfo, OpExt, OpPtr, Opcode, TypeExt,
 };
-
-/// An op under test, with its types at hand.
-struct Subject<'a> {
-    ctx: &'a Context,
-    op: OpPtr,
-    opcode: Opcode,
-    operands: &'a [TypeHandle],
-    results: &'a [TypeHandle],
-}
-
-/// The rule that an op breaks.
-type Verdict = std::result::Result<(), &'static str>;
-
-fn rule(holds: bool, text: &'static str) -> Verdict {
-    if holds { Ok(()) } else { Err(text) }
-}
-
-/// Checks one op by itself.
-pub fn verify_op(ctx: &Context, op: OpPtr) -> Result<()> {
-    verify_op_as(ctx, op, op.opcode(ctx))
-}
-
-fn verify_op_as(ctx: &Context, op: OpPtr, opcode: Opcode) -> Result<()> {
-    let (this, mut types) = (op.deref(ctx), SmallVec::<[_; 8]>::new());
-    this.operands().for_each(|operand| types.push(type_of(ctx, operand)));
-    this.result_types().for_each(|ty| types.push(ty));
-    let (operands, results) = types.split_at(this.get_num_operands());
-    let subject = Subject { ctx, op, opcode, operands, results };
-    let verdict = if wave_ops::OPCODES.contains(opcode) {
-        wave_ops::check(&subject)
-    } else {
-        llvm_ops::check(&subject)
-    };
-    let verdict = verdict.map_err(String::from).and_then(|()| check_intrinsic(&subject));
-    let Err(broken) = verdict else { return Ok(()) };
-    let list = |types: &[TypeHandle]| {
-        types.iter().map(|ty| ty.spelling(ctx)).collect::<Vec<_>>().join(", ")
-    };
-    let (name, operands, results) = (opcode.keyword(), list(operands), list(results));
-    verify_err!(
-        op.location(ctx),
-        "`{}` {}; this one is ({}) -> ({})",
-        name,
-        broken,
-        operands,
-        results
-    )
-}
-
-fn check_intrinsic(subject: &Subject) -> std::result::Result<(), String> {
-    let &Subject { ctx, op, opcode, operands, results } = subject;
-    let call = Call { op };
-    let Some(name) = (opcode == Opcode::Call).then(|| call.intrinsic(ctx)).flatten() else {
-        return Ok(());
-    };
-    let is_constant = |index| {
-        op.operand(ctx, index)
-            .definition(ctx)
-            .is_some_and(|(opcode, _)| matches!(opcode, Opcode::Constant | Opcode::Zero))
-    };
-    Intrinsic::named(&name).check(ctx, results[0], &operands[call.argument_range(ctx)], is_constant)
-}
 
 /// Checks a function, a variable or an alias: types, control flow, dominance and symbols.
 pub fn verify_symbol(ctx: &Context, info: &ModuleInfo, op: OpPtr) -> Result<()> {

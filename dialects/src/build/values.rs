@@ -30,7 +30,7 @@ macro_rules! binary_helpers {
 pub trait BuildValues<'a>: AsBuilder<'a> {
     /// The type of a value.
     fn type_of(&mut self, value: Value) -> TypeHandle {
-        crate::op_ext::type_of(self.builder().ctx, value)
+        crate::value_ext::type_of(self.builder().ctx, value)
     }
 
     /// An integer type.

@@ -2,7 +2,6 @@
 
 use std::{
     collections::BTreeMap,
-    fmt,
     ops::{Index, IndexMut},
     sync::{Arc, OnceLock},
 };
@@ -11,42 +10,7 @@ use pliron::identifier::Identifier;
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavefold_target::AmdgpuTriple;
 
-use crate::{Attribute, Convention, DataLayout, Metadata, References, Text, text};
-
-/// What LLVM calls a symbol or a struct. `Display` spells it without the `@` or `%`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Name {
-    /// A name.
-    Text(Text),
-    /// The number of something that has no name.
-    Number(u32),
-}
-
-impl Name {
-    /// The name, unless it is only a number.
-    pub fn as_text(&self) -> Option<&str> {
-        match self {
-            Self::Text(text) => Some(text),
-            Self::Number(_) => None,
-        }
-    }
-
-    /// The name as plain text, neither quoted nor escaped.
-    pub fn plain(&self) -> String {
-        self.as_text().map_or_else(|| self.to_string(), String::from)
-    }
-}
-
-impl fmt::Display for Name {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut spelling = String::new();
-        match self {
-            Self::Text(name) => text::push_name(&mut spelling, name),
-            Self::Number(number) => spelling = number.to_string(),
-        }
-        f.write_str(&spelling)
-    }
-}
+use crate::{Attribute, Convention, DataLayout, Metadata, Name, Text};
 
 /// A symbol's place in its module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -61,6 +25,30 @@ impl SymbolId {
     /// Symbols count from 0, in the order they were added.
     pub fn index(self) -> usize {
         self.0 as usize
+    }
+}
+
+/// The symbols that one body or initializer names. Each list is sorted and has no repeats.
+///
+/// In a lazy module these are the input's, so they may name symbols that are erased since.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct References {
+    /// Those that it calls by name. Intrinsics are left out.
+    pub calls: Vec<SymbolId>,
+    /// Those whose address it takes.
+    pub addresses: Vec<SymbolId>,
+    /// Whether it may call through a pointer. Inline assembly does not count.
+    pub calls_indirectly: bool,
+}
+
+impl References {
+    /// Sorts the lists and removes repeats.
+    pub fn normalize(&mut self) {
+        for list in [&mut self.calls, &mut self.addresses] {
+            list.sort_unstable();
+            list.dedup();
+        }
     }
 }
 

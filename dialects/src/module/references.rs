@@ -1,35 +1,14 @@
 //! Who names whom: all that a plan may know of function bodies.
 
-use pliron::context::Context;
+use pliron::{context::Context, identifier::Identifier};
 
 use crate::{
-    Call, Callee, Constant, Global, Initializer, ModuleInfo, OpExt, OpPtr, Opcode, SymbolId,
+    Call, Callee, Constant, Global, Initializer, ModuleInfo, OpExt, OpPtr, Opcode, References,
     interfaces,
+    lds::{Slot, Variable},
 };
 
-/// The symbols that one body or initializer names. Each list is sorted and has no repeats.
-///
-/// In a lazy module these are the input's, so they may name symbols that are erased since.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct References {
-    /// Those that it calls by name. Intrinsics are left out.
-    pub calls: Vec<SymbolId>,
-    /// Those whose address it takes.
-    pub addresses: Vec<SymbolId>,
-    /// Whether it may call through a pointer. Inline assembly does not count.
-    pub calls_indirectly: bool,
-}
-
 impl References {
-    /// Sorts the lists and removes repeats.
-    pub fn normalize(&mut self) {
-        for list in [&mut self.calls, &mut self.addresses] {
-            list.sort_unstable();
-            list.dedup();
-        }
-    }
-
     /// What a function, variable or alias names.
     pub fn of(ctx: &Context, symbol: OpPtr, info: &ModuleInfo) -> Self {
         let mut this = Self::default();
@@ -47,7 +26,7 @@ impl References {
                         .for_each(|constant| constant.for_each_symbol(&mut take));
                 }
                 Opcode::LdsAddress | Opcode::LdsLookup => {
-                    crate::lds::variable_of(ctx, op).iter().for_each(&mut take)
+                    variable_of(ctx, op).iter().for_each(&mut take)
                 }
                 Opcode::Call => match (Call { op }).callee(ctx) {
                     Callee::Direct(callee) => this.calls.extend(info.id(&callee)),
@@ -66,4 +45,10 @@ impl References {
         this.normalize();
         this
     }
+}
+
+/// The variable whose address an op gives.
+fn variable_of(ctx: &Context, op: OpPtr) -> Option<Identifier> {
+    let slot = op.try_props(ctx).map(|slot: Slot| slot.variable);
+    slot.or_else(|| op.try_props(ctx).map(|Variable(variable)| variable))
 }

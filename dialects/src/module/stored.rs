@@ -18,10 +18,10 @@ use pliron_llvm::{
     ops::func_op_attr_names::ATTR_KEY_LLVM_FUNC_TYPE,
 };
 
-use super::{Header, Module, ModuleInfo, Name, Symbol, SymbolKind, info::UNNAMED};
+use super::{Header, Module, ModuleInfo, Symbol, SymbolKind, info::UNNAMED};
 use crate::{
-    Attachments, BlockExt, Constant, Convention, Flags, FloatKind, Function, Global, Md, OpExt,
-    OpPtr, Opcode, SymbolText, Text, TypeExt, TypeKind,
+    Attachments, BlockExt, Constant, Convention, Flags, FloatKind, Function, Global, Md, Name,
+    OpExt, OpPtr, Opcode, SymbolText, Text, TypeExt, TypeKind,
     edges::ATTR_KEY_PHIS,
     flags::ATTR_KEY_FLAGS,
     function::symbol_identifier,

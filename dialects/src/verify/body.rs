@@ -10,7 +10,7 @@ use pliron::{
 };
 use rustc_hash::FxHashMap;
 
-use super::verify_op_as;
+use super::op::verify_op_as;
 use crate::{
     BlockExt, Call, Callee, Cfg, Function, ModuleInfo, OpExt, OpPtr, Opcode, TypeExt, TypeKind,
     ValueExt, edges,

@@ -12,7 +12,7 @@ use pliron_llvm::ops::{
 use rustc_hash::FxHashSet;
 use wavefold_target::RmwKind;
 
-use super::{Subject, Verdict, rule};
+use super::subject::{Subject, Verdict, rule};
 use crate::{
     Access, Atomic, Call, Gep, OpExt, Opcode, Ordering, TypeExt,
     TypeKind::{self, Array, Float, Int, Pointer, Struct, Vector},

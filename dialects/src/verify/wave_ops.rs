@@ -3,7 +3,7 @@
 use pliron::{attribute::Attribute, r#type::TypeHandle};
 use wavefold_target::{AddressSpace, RmwKind};
 
-use super::{Subject, Verdict, rule};
+use super::subject::{Subject, Verdict, rule};
 use crate::{
     OpExt, Opcode, OpcodeSet, TypeExt,
     TypeKind::{Float, Int, Pointer, Vector},
@@ -38,8 +38,9 @@ impl Subject<'_> {
 
 pub(super) fn check(subject: &Subject) -> Verdict {
     use Opcode::*;
-    let &Subject { ctx, op, opcode, operands, results } = subject;
+    let &Subject { ctx, opcode, operands, results, .. } = subject;
     let is = |ty: TypeHandle, bits| ty.kind(ctx) == Int(bits);
+    let is_lds = |ty: TypeHandle| ty.kind(ctx) == Pointer(AddressSpace::Lds.number());
     let has_aperture = || {
         let amdgpu::Space(space) = subject.props()?;
         rule(
@@ -108,9 +109,13 @@ pub(super) fn check(subject: &Subject) -> Verdict {
             subject.crosses_lanes(&[value, old, result])
         }
         (SetInactive, &[value, fill], &[result]) => subject.crosses_lanes(&[value, fill, result]),
-        _ => rule(
-            lds::is_well_formed(ctx, op, opcode),
-            "does not have the operands and results that its page gives",
-        ),
+
+        (LdsFrame, [], []) => subject.props::<lds::Frame>().map(drop),
+        (LdsAddress, [], &[address]) if is_lds(address) => subject.props::<lds::Slot>().map(drop),
+        (LdsLookup, &[id], &[address]) if is(id, 32) && is_lds(address) => {
+            subject.props::<lds::Variable>().map(drop)
+        }
+        (KernelId, [], &[id]) if is(id, 32) => Ok(()),
+        _ => Err("does not have the operands and results that its page gives"),
     }
 }

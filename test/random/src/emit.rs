@@ -184,14 +184,15 @@ impl Module<'_> {
         emit!(f, "ret void");
 
         let mut facts = String::new();
-        if random.bool() {
-            _ = write!(facts, " \"amdgpu-flat-work-group-size\"=\"1,{items}\"");
-        }
+        let is_bounded = random.bool();
         if random.bool() {
             facts.push_str(" \"amdgpu-no-lds-kernel-id\" \"amdgpu-no-implicitarg-ptr\" \"amdgpu-no-queue-ptr\"");
         }
         if random.u8(..3) == 0 {
+            _ = write!(facts, " \"amdgpu-flat-work-group-size\"=\"{items},{items}\"");
             facts.push_str(" \"uniform-work-group-size\"=\"true\" !reqd_work_group_size !2");
+        } else if is_bounded {
+            _ = write!(facts, " \"amdgpu-flat-work-group-size\"=\"1,{items}\"");
         }
         f.finish(&format!("amdgpu_kernel void @{}({parameters}){facts}", Source::KERNEL));
         arguments

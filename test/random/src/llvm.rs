@@ -14,6 +14,13 @@ pub(crate) const BACK_END_22: &str = "llc-22 -O3";
 pub(crate) const BACK_END_23: &str =
     "clang-23 -cc1 -triple amdgcn-amd-amdhsa -O3 -S -w -x ir -o - -target-cpu";
 
+/// Whether a failure's stage is one of these.
+pub(crate) fn is_stage(stage: &str) -> bool {
+    [ASSEMBLER, OPTIMIZERS[0], OPTIMIZERS[1], BACK_END_22, BACK_END_23]
+        .iter()
+        .any(|command| command.starts_with(stage))
+}
+
 /// Where `test/install-llvm23` puts its programs.
 fn llvm_23() -> PathBuf {
     let target = std::env::var_os("CARGO_TARGET_DIR")

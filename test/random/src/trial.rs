@@ -17,6 +17,7 @@ use wavefold_target::Target;
 use crate::{
     Kernel, Profile, Source,
     failure::{Failure, failure},
+    llvm,
     onward::Onward,
 };
 
@@ -148,7 +149,10 @@ impl Trial {
             })
         };
         // Running after each pass costs several times as much, so it only finds the culprit.
-        attempt(false).or_else(|late| attempt(true).and(Err(late)))
+        attempt(false).or_else(|late| match llvm::is_stage(&late.stage) {
+            true => Err(late),
+            false => attempt(true).and(Err(late)),
+        })
     }
 
     /// The smallest kernel found that fails at the same stage.
