@@ -124,6 +124,24 @@ done:
   ret void
 }
 
+define amdgpu_kernel void @harmless_intrinsics(ptr addrspace(1) noalias %p, ptr addrspace(8) %buffer, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %word = call i32 @llvm.amdgcn.raw.ptr.buffer.load.i32(ptr addrspace(8) %buffer, i32 %i, i32 0, i32 0)
+  %moved = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 %word, i32 273, i32 15, i32 15, i1 false)
+  %distance = call i32 @llvm.amdgcn.sad.u8(i32 %moved, i32 %i, i32 0)
+  call void @llvm.amdgcn.sched.barrier(i32 0)
+  ; expected-remark @below {{accumulates in a register}}
+  atomicrmw add ptr addrspace(1) %p, i32 %distance monotonic
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
 define amdgpu_kernel void @may_skip_the_bound(ptr addrspace(1) noalias %p, ptr addrspace(1) %other, i32 %n) {
 entry:
   br label %loop

@@ -1,5 +1,5 @@
 ; RUN: wavefold-opt %s --mcpu gfx1100 --wave-size 64 --passes default --check --trace --verify-each --disable-output \
-; RUN:   --kernel run --group-size 70 --arg 'u32[4]' --arg 'u32[70]' --arg i32:3 2>&1 | FileCheck %s
+; RUN:   --kernel run --group-size 70 --arg 'u32[5]' --arg 'u32[70]' --arg i32:3 2>&1 | FileCheck %s
 ; CHECK-DAG: check: @run agrees
 target triple = "amdgcn-amd-amdhsa"
 
@@ -45,7 +45,31 @@ retry:
   %larger = call i32 @llvm.umax.i32(i32 %seen, i32 %id)
   %pair = cmpxchg ptr addrspace(1) %most, i32 %seen, i32 %larger syncscope("agent") monotonic monotonic
   %swapped = extractvalue { i32, i1 } %pair, 1
-  br i1 %swapped, label %done, label %retry
+  br i1 %swapped, label %structured, label %retry
+
+structured:
+  %greatest = getelementptr i32, ptr addrspace(1) %cells, i32 4
+  %mine = uitofp i32 %id to float
+  %bits = bitcast float %mine to i32
+  br label %flagged
+
+flagged:
+; CHECK-DAG: remark: untangle-retry-loop fired
+; CHECK-DAG: runs in one lane{{.*}} [elect-best-lane]
+  %again = phi i1 [ true, %structured ], [ false, %look ], [ %failed, %try ]
+  br i1 %again, label %look, label %done
+
+look:
+  %there = load atomic float, ptr addrspace(1) %greatest syncscope("agent") monotonic, align 4
+  %is_less = fcmp olt float %there, %mine
+  br i1 %is_less, label %try, label %flagged
+
+try:
+  %expected = bitcast float %there to i32
+  %tried = cmpxchg ptr addrspace(1) %greatest, i32 %expected, i32 %bits syncscope("agent") monotonic monotonic
+  %stored = extractvalue { i32, i1 } %tried, 1
+  %failed = xor i1 %stored, true
+  br label %flagged
 
 done:
   ret void

@@ -6,17 +6,18 @@
 //! | `accumulate-atomics` | [`accumulation_patterns`] | a loop's atomics become one, after it |
 //! | `aggregate-atomics` | [`aggregation_patterns`] | a wave's atomics on one address become one |
 //!
-//! Each set is made for one [`Subject`], whose body it analyses at once. Mix it with your own
-//! patterns if you like, and apply it with [`apply_once`](wavefold_rewrite::apply_once). The sets
-//! expect the `raise` pass to have run, and leave `gpu` ops for `lower-wave` or SPIR-V.
+//! Each set is made for one [`Subject`], whose body it analyses at once, so only
+//! [`apply_once`](wavefold_rewrite::apply_once) takes it. The sets expect the `raise` pass to have
+//! run, and leave `gpu` ops for `lower-wave` or SPIR-V.
 
 mod accumulate;
 mod aggregate;
+mod edit;
+mod flow;
 mod hide;
 mod lanes;
 mod one_lane;
 mod passes;
-mod purity;
 mod retry;
 mod subject;
 mod update;

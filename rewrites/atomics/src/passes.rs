@@ -12,8 +12,9 @@ use wavefold_rewrite::{Builder, apply_once};
 
 use crate::{
     Options, Subject, accumulate,
-    aggregate::{aggregation_patterns, explain_others},
-    retry::{Seams, retry_loop_patterns},
+    aggregate::{self, explain_others},
+    flow::Flow,
+    retry,
     update::Update,
 };
 
@@ -81,12 +82,8 @@ impl Overrides {
     }
 }
 
-fn subject<'a>(scope: &FunctionScope<'a>) -> Subject<'a> {
-    Subject::new(scope.ctx, scope.function, scope.module, scope.facts)
-}
-
 fn may_have_loops(scope: &FunctionScope) -> bool {
-    scope.opcodes.intersects(OpcodeSet::of(&[Opcode::Br, Opcode::CondBr, Opcode::Switch]))
+    scope.opcodes.intersects(OpcodeSet::BRANCHES)
 }
 
 /// Whether two LDS variables may alias depends on their sizes.
@@ -108,16 +105,7 @@ impl Pass for RaiseRetryLoops {
     }
 
     fn run(&self, scope: &mut FunctionScope) -> Result<bool> {
-        if !may_have_loops(scope) {
-            return Ok(false);
-        }
-        let (subject, seams) = (subject(scope), Seams::of(scope.ctx, scope.function));
-        let patterns = retry_loop_patterns(scope.ctx, &subject);
-        let changed = apply_once(scope.ctx, scope.function.0, &patterns, scope.remarks);
-        if changed {
-            seams.close_new(scope.ctx, scope.function);
-        }
-        Ok(changed)
+        Ok(may_have_loops(scope) && retry::run(scope))
     }
 }
 
@@ -136,7 +124,8 @@ impl Pass for AccumulateAtomics {
         if !may_have_loops(scope) {
             return Ok(false);
         }
-        let plan = accumulate::Plan::new(scope.ctx, &subject(scope), self.0.over(scope.settings));
+        let (subject, options) = (Subject::of(scope), self.0.over(scope.settings));
+        let plan = accumulate::Plan::new(scope.ctx, &subject, &Flow::of(scope), options);
         let rewriter = &mut IRRewriter::<DummyListener>::default();
         Ok(plan.apply(&mut Builder::new(scope.ctx, rewriter), scope.remarks))
     }
@@ -168,9 +157,9 @@ impl Pass for AggregateAtomics {
         if !scope.opcodes.intersects(Update::OPCODES) {
             return Ok(false);
         }
-        let subject = subject(scope);
-        let patterns =
-            aggregation_patterns(scope.ctx, &subject, self.overrides.over(scope.settings));
+        let (subject, options) = (Subject::of(scope), self.overrides.over(scope.settings));
+        let flow = Flow { uniformity: Some(scope.analysis()), ..Flow::of(scope) };
+        let patterns = aggregate::patterns(scope.ctx, &subject, &flow, options);
         Ok(apply_once(scope.ctx, scope.function.0, &patterns, scope.remarks))
     }
 }

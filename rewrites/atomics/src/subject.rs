@@ -4,7 +4,7 @@ use std::fmt;
 
 use wavefold_analysis::{Integers, Memory, Pointers};
 use wavefold_dialects::{ModuleInfo, Signature, prelude::*};
-use wavefold_pass::{Facts, FloatAtomics, Settings};
+use wavefold_pass::{Facts, FloatAtomics, FunctionScope, Settings};
 use wavefold_rewrite::{Match, require};
 use wavefold_target::RmwKind;
 
@@ -101,6 +101,10 @@ impl<'a> Subject<'a> {
         let pointers = Pointers::new(function, module, facts);
         let integers = Integers::new(function, module, facts);
         Self { function, module, facts, pointers, integers, signature: function.signature(ctx) }
+    }
+
+    pub(crate) fn of(scope: &FunctionScope<'a>) -> Self {
+        Self::new(scope.ctx, scope.function, scope.module, scope.facts)
     }
 
     /// Whether one address may be another cell in each lane.

@@ -59,14 +59,6 @@ impl Update {
         })
     }
 
-    pub fn is_volatile(self, ctx: &Context) -> bool {
-        let in_policy = || {
-            let policy = self.op.operands(ctx).last().and_then(|policy| policy.as_uint(ctx));
-            policy.is_none_or(|bits| bits & BufferAtomic::VOLATILE != 0)
-        };
-        self.atomic.map_or_else(in_policy, |atomic| atomic.access(ctx).volatile)
-    }
-
     pub fn is_relaxed(self, ctx: &Context) -> bool {
         self.atomic.is_none_or(|atomic| atomic.access(ctx).ordering <= Ordering::Monotonic)
     }
@@ -111,21 +103,6 @@ pub(crate) fn only_reads(ctx: &Context, op: OpPtr) -> bool {
         ),
         None => matches!(op.opcode(ctx), Opcode::Load | Opcode::AtomicLoad),
     }
-}
-
-/// Erases an op that only debug records may still use. They then show its value as lost.
-pub(crate) fn discard(b: &mut Builder, op: OpPtr) {
-    let results: Vec<_> = op.deref(b.ctx).results().collect();
-    for result in results {
-        if let Some(record) = result.uses(b.ctx).first().map(|r#use| r#use.user_op()) {
-            let lost = Constant::Poison.into_op(b.ctx, result.get_type(b.ctx));
-            let region = record.deref(b.ctx).get_parent_op(b.ctx).map(Function);
-            let entry = region.and_then(|function| function.entry(b.ctx));
-            lost.insert_at_front(entry.expect("a debug record is in a function"), b.ctx);
-            result.replace_all_uses_with(b.ctx, &lost.result(b.ctx));
-        }
-    }
-    b.erase(op);
 }
 
 pub(crate) fn check_not_volatile(is_volatile: bool) -> Match<()> {

@@ -1,15 +1,14 @@
 //! What each loop does, as far as it could tell that an atomic waits.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use wavefold_analysis::{CycleId, Memory, Place, Term};
-use wavefold_dialects::{ModuleInfo, gpu::Combiner, prelude::*};
+use wavefold_analysis::{CycleId, Place, Term};
+use wavefold_dialects::{Conduct, MemoryEffect, ModuleInfo, OpcodeSet, gpu::Combiner, prelude::*};
 use wavefold_rewrite::{Match, Miss, Root, require};
 use wavefold_target::RmwKind;
 
 use super::{loops::Loops, streams::Streams, termination::Ending};
 use crate::{
     Subject,
-    purity::{is_debug, is_pure},
     update::{Update, only_reads},
 };
 
@@ -17,19 +16,6 @@ use crate::{
 const MOST_PLACES: usize = 64;
 
 const DECLARES_SCOPE: &str = "llvm.experimental.noalias.scope.decl";
-
-/// Intrinsics that are not pure, yet neither touch memory nor wait for anyone.
-const HARMLESS: [&str; 9] = [
-    "llvm.assume",
-    "llvm.donothing",
-    DECLARES_SCOPE,
-    "llvm.amdgcn.ballot",
-    "llvm.amdgcn.icmp",
-    "llvm.amdgcn.readlane",
-    "llvm.amdgcn.readfirstlane",
-    "llvm.amdgcn.ds.bpermute",
-    "llvm.amdgcn.update.dpp",
-];
 
 /// Memory that a loop accesses, and the stream of atomics that does, if any.
 #[derive(Clone, PartialEq)]
@@ -147,7 +133,6 @@ struct Reader<'a> {
     bases: FxHashSet<Term>,
 }
 
-const VOLATILE: &str = "the loop holds a volatile access";
 const MOVE_IT: &str = "move it out of the loop";
 
 fn polls() -> Miss {
@@ -158,85 +143,50 @@ fn polls() -> Miss {
 impl Reader<'_> {
     /// The places that an op accesses, or why no atomic may pass it.
     fn places(&self, op: OpPtr) -> Match<Vec<Touch>> {
-        use Opcode::*;
-        let ctx = self.ctx;
-        if self.polls(op) {
-            return Err(polls());
-        }
-        if let Some(atomic) = Atomic::of(ctx, op) {
-            let access = atomic.access(ctx);
-            require!(!access.volatile, VOLATILE, MOVE_IT);
-            let strongest = access.ordering.max(access.failure.unwrap_or(access.ordering));
-            require!(
-                strongest <= Ordering::Monotonic,
-                "the loop holds an atomic that is stronger than relaxed",
-                MOVE_IT
-            );
-            return Ok(vec![self.place(op, atomic.pointer(ctx), Some(atomic.value_type(ctx)))]);
-        }
-        match op.opcode(ctx) {
-            Load | Store if op.flags(ctx).contains(Flags::VOLATILE) => {
-                Err(Miss::new(VOLATILE).with_help(MOVE_IT))
+        let (ctx, meaning) = (self.ctx, op.meaning(self.ctx));
+        require!(!meaning.volatile, "the loop holds a volatile access", MOVE_IT);
+        match meaning.conduct {
+            _ if meaning.atomic && self.polls(op) => Err(polls()),
+            Conduct::Accesses => {
+                let places = meaning.memory.iter().filter_map(|effect| self.place(op, effect));
+                Ok(places.map(|place| self.touch(op, place)).collect())
             }
-            Load => Ok(Vec::from_iter(
-                self.subject.pointers.place_read(ctx, op).map(|it| self.touch(op, it)),
-            )),
-            Store => {
-                Ok(vec![self.place(op, op.operand(ctx, 1), Some(op.operand(ctx, 0).get_type(ctx)))])
+            Conduct::Synchronizes if meaning.atomic => {
+                Err(Miss::new("the loop holds an atomic that is stronger than relaxed")
+                    .with_help(MOVE_IT))
             }
-            BufferAtomic => {
-                require!(
-                    Update::of(ctx, op).is_some_and(|update| !update.is_volatile(ctx)),
-                    VOLATILE,
-                    MOVE_IT
-                );
-                Ok(vec![self.touch(op, Place::anywhere_in(Memory::GLOBAL))])
-            }
-            Fence | Barrier => {
+            Conduct::Synchronizes => {
                 Err(Miss::new("the loop holds a barrier or a fence").with_help(MOVE_IT))
             }
-            Br | CondBr | Switch | Ballot | Elect | Vote | LaneRank | LaneCount | ReadLane
-            | ReadFirstLane | Shuffle | Reduce | Scan | LdsLookup | KernelId => Ok(Vec::new()),
-            _ if is_pure(ctx, op) || is_debug(ctx, op) => Ok(Vec::new()),
-            _ => self.places_of_call(op).ok_or_else(|| {
-                Miss::new("the loop holds a call or an op whose effects are unknown")
-                    .with_help("inline it, or move it out of the loop")
-            }),
+            // The accumulator must pass along every edge, which only LLVM's branches are sure to allow.
+            Conduct::Branches if OpcodeSet::BRANCHES.contains(op.opcode(ctx)) => Ok(Vec::new()),
+            conduct if meaning.is_harmless() && conduct != Conduct::Branches => Ok(Vec::new()),
+            _ => Err(Miss::new("the loop holds a call or an op whose effects are unknown")
+                .with_help("inline it, or move it out of the loop")),
         }
     }
 
     /// Whether an atomic serves to see what other lanes write.
     fn polls(&self, op: OpPtr) -> bool {
         let ctx = self.ctx;
-        let looks = match Update::of(ctx, op) {
-            Some(update) => update.kind == RmwKind::Xchg || only_reads(ctx, op),
-            None => matches!(op.opcode(ctx), Opcode::AtomicLoad | Opcode::AtomicCmpxchg),
+        let looks =
+            Update::of(ctx, op).is_none_or(|it| it.kind == RmwKind::Xchg || only_reads(ctx, op));
+        looks && op.value(ctx).is_some_and(|seen| !seen.users(ctx).is_empty())
+    }
+
+    /// `None` for memory that never changes.
+    fn place(&self, op: OpPtr, effect: &MemoryEffect) -> Option<Place> {
+        let (ctx, pointers) = (self.ctx, &self.subject.pointers);
+        let ty = match op.opcode(ctx) {
+            Opcode::Load => return pointers.place_read(ctx, op),
+            Opcode::Store => Some(op.operand(ctx, 0).get_type(ctx)),
+            _ => Atomic::of(ctx, op).map(|atomic| atomic.value_type(ctx)),
         };
-        looks && !op.result(ctx).users(ctx).is_empty()
-    }
-
-    fn places_of_call(&self, op: OpPtr) -> Option<Vec<Touch>> {
-        let (ctx, call) = (self.ctx, Call::of(self.ctx, op)?);
-        let is_any = |stems: &[&str]| stems.iter().any(|stem| call.is_intrinsic(ctx, stem));
-        let stated = call.signature(ctx).attributes;
-        // OpenCL's built-ins say this much, and a barrier's call would not.
-        let only_computes =
-            stated.get("memory") == Some("none") && stated.get("willreturn").is_some();
-        if is_any(&HARMLESS) || (only_computes && call.intrinsic(ctx).is_none()) {
-            return Some(Vec::new());
-        }
-        let arguments = call.arguments(ctx);
-        let is_plain_copy = is_any(&["llvm.memcpy", "llvm.memmove", "llvm.memset"])
-            && arguments.last()?.as_uint(ctx) == Some(0);
-        let pointers = arguments
-            .into_iter()
-            .filter(|argument| matches!(argument.type_kind(ctx), TypeKind::Pointer(_)));
-        (is_plain_copy || is_any(&["llvm.lifetime"]))
-            .then(|| pointers.map(|pointer| self.place(op, pointer, None)).collect())
-    }
-
-    fn place(&self, op: OpPtr, pointer: Value, ty: Option<TypeHandle>) -> Touch {
-        self.touch(op, self.subject.pointers.place(self.ctx, op, pointer, ty))
+        let pointer = effect.operand.and_then(|index| op.operands(ctx).get(index).copied());
+        Some(match pointer.filter(|it| it.get_type(ctx).address_space(ctx).is_some()) {
+            Some(pointer) => pointers.place(ctx, op, pointer, ty),
+            None => Place::anywhere_in(effect.space.into()),
+        })
     }
 
     /// Offsets matter only from the base of some stream, and would tell too many places apart.

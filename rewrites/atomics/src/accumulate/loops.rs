@@ -1,5 +1,7 @@
 //! The loops of a function, and what their phis merely pass on.
 
+use std::sync::Arc;
+
 use wavefold_analysis::{CycleId, Cycles};
 use wavefold_dialects::{Cfg, phi_inputs, prelude::*};
 
@@ -12,16 +14,11 @@ const MOST_PHIS: usize = 64;
 pub(super) type Edge = (BlockPtr, BlockPtr);
 
 pub(super) struct Loops {
-    pub cfg: Cfg,
-    pub cycles: Cycles,
+    pub cfg: Arc<Cfg>,
+    pub cycles: Arc<Cycles>,
 }
 
 impl Loops {
-    pub fn new(ctx: &Context, function: Function) -> Self {
-        let cfg = Cfg::new(ctx, function);
-        Self { cycles: Cycles::new(&cfg), cfg }
-    }
-
     /// Each block that is in a cycle, with the innermost one.
     pub fn blocks(&self) -> impl Iterator<Item = (usize, CycleId)> {
         (0..self.cfg.blocks.len()).filter_map(|block| Some((block, self.cycles.innermost(block)?)))

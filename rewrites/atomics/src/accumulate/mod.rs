@@ -27,7 +27,7 @@ use wavefold_rewrite::{Builder, Match, Miss, OneSweep, Pattern, PatternSet, Rema
 
 pub(crate) use self::plan::Plan;
 use self::rewrite::Accumulator;
-use crate::{Options, Subject, update::Update};
+use crate::{Options, Subject, flow::Flow, update::Update};
 
 impl Plan {
     /// Says why atomics stay, moves the others, and returns whether there were any.
@@ -60,7 +60,8 @@ pub fn accumulation_patterns<'a>(
     subject: &'a Subject<'a>,
     options: Options,
 ) -> PatternSet<'a, OneSweep> {
-    let Plan { accumulators, left } = Plan::new(ctx, subject, options);
+    let Plan { accumulators, left } =
+        Plan::new(ctx, subject, &Flow::new(ctx, subject.function), options);
     let by_first = accumulators.into_iter().map(|it| (it.updates[0].op, Ok(it.into())));
     let decisions = by_first.chain(left.into_iter().map(|(op, reason)| (op, Err(reason))));
     PatternSet::new().with(Accumulate(decisions.collect())).one_sweep()

@@ -13,6 +13,7 @@ use super::{
 };
 use crate::{
     Options, Subject,
+    flow::Flow,
     hide::{Disguise, is_hidden},
     lanes::Lanes,
     subject::REGROUP,
@@ -27,9 +28,9 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    pub fn new(ctx: &Context, subject: &Subject, options: Options) -> Self {
-        let loops = &Loops::new(ctx, subject.function);
-        let planner = Planner { ctx, subject, options, loops, lanes: OnceCell::new() };
+    pub fn new(ctx: &Context, subject: &Subject, flow: &Flow, options: Options) -> Self {
+        let loops = &Loops { cfg: flow.cfg.clone(), cycles: flow.cycles.clone() };
+        let planner = Planner { ctx, subject, options, flow, loops, lanes: OnceCell::new() };
         let (mut plan, mut streams) = (Self::default(), Streams::default());
         let in_loop = |op: OpPtr| Some((Update::of(ctx, op)?, loops.innermost(op.block(ctx))?));
         let updates = subject.function.ops_among(ctx, Update::OPCODES).into_iter();
@@ -50,8 +51,9 @@ struct Planner<'a> {
     ctx: &'a Context,
     subject: &'a Subject<'a>,
     options: Options,
+    flow: &'a Flow,
     loops: &'a Loops,
-    lanes: OnceCell<Lanes>,
+    lanes: OnceCell<Lanes<'a>>,
 }
 
 impl Planner<'_> {
@@ -66,7 +68,7 @@ impl Planner<'_> {
         let ctx = self.ctx;
         self.subject.check_optimizable()?;
         self.address(&update.address(ctx), cycle)?;
-        check_not_volatile(update.is_volatile(ctx))?;
+        check_not_volatile(update.op.meaning(ctx).volatile)?;
         require!(!update.result_is_used(ctx), "each round uses the old value");
         require!(
             update.is_relaxed(ctx),
@@ -82,7 +84,7 @@ impl Planner<'_> {
     /// The order of a sum is open only where several lanes add to it.
     fn check_shared(&self, update: Update) -> Match<()> {
         let (ctx, subject) = (self.ctx, self.subject);
-        let lanes = self.lanes.get_or_init(|| Lanes::new(ctx, subject, self.loops.cfg.clone()));
+        let lanes = self.lanes.get_or_init(|| Lanes::new(ctx, subject, self.flow));
         require!(
             lanes.agree_on(ctx, &update.address(ctx), update.op)
                 && lanes.one_lane.check_several(ctx, update.op).is_ok()

@@ -1,17 +1,13 @@
 //! Values that are the same in every round of a loop, and how to compute them outside it.
 
-use pliron::{
-    irbuild::cloning::{IrMapping, clone_operation},
-    operation::Operation,
-};
+use rustc_hash::FxHashMap;
 use wavefold_analysis::CycleId;
 use wavefold_dialects::{Builder, prelude::*};
 
 use super::loops::Loops;
 use crate::{
     Subject,
-    purity::{forget_promises, is_pure, is_speculatable},
-    update::discard,
+    edit::{copy, discard, forget_promises},
 };
 
 /// The most ops in a loop that may compute an invariant value.
@@ -34,7 +30,9 @@ impl Recipe {
     ) -> Option<Self> {
         // Two freezes of poison need not agree.
         let repeats = |op: OpPtr| {
-            (is_pure(ctx, op) && op.opcode(ctx) != Opcode::Freeze)
+            (op.meaning(ctx).is_pure()
+                && op.opcode(ctx) != Opcode::Freeze
+                && op.deref(ctx).num_regions() == 0)
                 || (op.opcode(ctx) == Opcode::Load
                     && !op.flags(ctx).contains(Flags::VOLATILE)
                     && subject.pointers.place_read(ctx, op).is_none())
@@ -65,21 +63,20 @@ impl Recipe {
 
     /// Whether it may run even if the loop would not have computed the values.
     pub fn is_speculatable(&self, ctx: &Context) -> bool {
-        self.steps.iter().all(|(op, _)| is_speculatable(ctx, *op))
+        self.steps.iter().all(|(op, _)| op.meaning(ctx).is_speculatable())
     }
 
     pub fn build(&self, b: &mut Builder) -> Vec<Value> {
-        let mut copies = IrMapping::new();
+        let mut copies = FxHashMap::default();
+        let outside = |copies: &FxHashMap<_, _>, values: &[Value]| {
+            Vec::from_iter(values.iter().map(|value| *copies.get(value).unwrap_or(value)))
+        };
         for (op, operands) in &self.steps {
-            let copy = clone_operation(*op, b.ctx, b.rewriter, &mut copies);
-            for (index, operand) in operands.iter().enumerate() {
-                let operand = copies.lookup_value_or_default(*operand);
-                Operation::replace_operand(copy, b.ctx, index, operand);
-            }
+            let copy = copy(b, *op, &outside(&copies, operands));
             forget_promises(b.ctx, copy);
-            b.append(copy);
+            copies.extend(op.deref(b.ctx).results().zip(copy.deref(b.ctx).results()));
         }
-        self.results.iter().map(|value| copies.lookup_value_or_default(*value)).collect()
+        outside(&copies, &self.results)
     }
 
     /// Erases the originals that nothing needs any more.

@@ -3,10 +3,7 @@
 //! Other accumulators may have put blocks on the loop's edges since the plan was made. So the plan
 //! holds only the header and the exits, and the blocks between them are found anew.
 
-use pliron::{
-    irbuild::inserter::OpInsertionPoint::{AtBlockEnd, BeforeOperation},
-    operation::Operation,
-};
+use pliron::{irbuild::inserter::OpInsertionPoint::BeforeOperation, operation::Operation};
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavefold_analysis::CycleId;
 use wavefold_dialects::{gpu::Combiner, incoming, prelude::*};
@@ -14,8 +11,9 @@ use wavefold_rewrite::Builder;
 
 use super::{counters::StepTest, loops::Loops, recipe::Recipe};
 use crate::{
+    edit::{discard, interpose},
     hide::{self, Disguise},
-    update::{Update, discard},
+    update::Update,
 };
 
 /// One register for one stream of updates in one loop.
@@ -234,24 +232,13 @@ impl Accumulator {
 
     /// Puts a block before each block that the loop leaves for, on the edges from the loop.
     fn split_exits(&self, b: &mut Builder) -> Vec<BlockPtr> {
-        let (mut ways_out, mut by_target) = (Vec::new(), FxHashMap::default());
+        let (mut targets, mut branches) = (Vec::new(), FxHashMap::<_, Vec<_>>::default());
         for &(branch, index) in &self.exits {
             let target = branch.deref(b.ctx).get_successor(index);
-            let way_out = *by_target.entry(target).or_insert_with(|| {
-                b.move_to(BeforeOperation(branch));
-                let types = target
-                    .arguments(b.ctx)
-                    .iter()
-                    .map(|argument| argument.get_type(b.ctx))
-                    .collect();
-                let way_out = b.new_block("flush", types);
-                b.move_to(AtBlockEnd(way_out));
-                b.branch(target, way_out.arguments(b.ctx));
-                ways_out.push(way_out);
-                way_out
-            });
-            Operation::replace_successor(branch, b.ctx, index, way_out);
+            targets.extend((!branches.contains_key(&target)).then_some(target));
+            branches.entry(target).or_default().push(branch);
         }
-        ways_out
+        branches.values_mut().for_each(Vec::dedup);
+        targets.into_iter().map(|it| interpose(b, &branches[&it], it, "flush")).collect()
     }
 }

@@ -165,9 +165,8 @@ pub(super) fn probed_addresses(ctx: &Context, ops: &[OpPtr]) -> FxHashSet<Value>
             return None;
         }
         let (key, first) = (op.operand(ctx, 0), op.operand(ctx, 1));
-        let (opcode, read) = first.definition(ctx)?;
-        let is_read = opcode == Opcode::ReadFirstLane
-            || Call::of(ctx, read)?.is_intrinsic(ctx, "llvm.amdgcn.readfirstlane");
+        let read = first.defining_op()?;
+        let is_read = read.form(ctx).opcode() == Opcode::ReadFirstLane;
         let pointer = key.defined_by(ctx, Opcode::PtrToInt).map(|cast| cast.operand(ctx, 0));
         (is_read && read.operand(ctx, 0) == key).then(|| [key, pointer.unwrap_or(key)])
     };

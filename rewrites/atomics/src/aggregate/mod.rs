@@ -21,10 +21,7 @@ use wavefold_rewrite::{Builder, Match, Miss, OneSweep, Pattern, PatternSet, Rema
 
 pub(crate) use self::others::explain_others;
 use self::plan::{Combination, Group, Plan, Planner};
-use crate::{
-    Options, Subject, hide,
-    update::{Update, discard},
-};
+use crate::{Options, Subject, edit::discard, flow::Flow, hide, update::Update};
 
 /// The patterns that combine the atomics of a wave, as portable `gpu` ops.
 ///
@@ -34,7 +31,16 @@ pub fn aggregation_patterns<'a>(
     subject: &'a Subject<'a>,
     options: Options,
 ) -> PatternSet<'a, OneSweep> {
-    PatternSet::new().with(Aggregate(Planner::new(ctx, subject, options))).one_sweep()
+    patterns(ctx, subject, &Flow::new(ctx, subject.function), options)
+}
+
+pub(crate) fn patterns<'a>(
+    ctx: &Context,
+    subject: &'a Subject<'a>,
+    flow: &Flow,
+    options: Options,
+) -> PatternSet<'a, OneSweep> {
+    PatternSet::new().with(Aggregate(Planner::new(ctx, subject, flow, options))).one_sweep()
 }
 
 struct Aggregate<'a>(Planner<'a>);

@@ -5,7 +5,7 @@
 //! other. A wave barrier forbids the copy, its fences forbid the reuse, and neither is an instruction.
 
 use rustc_hash::FxHashMap;
-use wavefold_dialects::{Builder, Cfg, OpcodeSet, Root, gpu::Barrier, prelude::*};
+use wavefold_dialects::{Builder, Cfg, Conduct, OpcodeSet, Root, gpu::Barrier, prelude::*};
 use wavefold_target::RmwKind;
 
 use crate::{Subject, update::Update};
@@ -34,18 +34,16 @@ pub(super) struct Witnesses {
 }
 
 fn is_witness(ctx: &Context, op: OpPtr) -> bool {
-    match (Update::of(ctx, op), Call::of(ctx, op)) {
-        (Some(update), _) => {
-            update.kind == RmwKind::Xchg || !update.is_relaxed(ctx) || update.result_is_used(ctx)
-        }
-        (_, Some(call)) => matches!(call.callee(ctx), Callee::Direct(_) | Callee::Indirect(_)),
-        _ => true,
-    }
+    let meaning = op.meaning(ctx);
+    let is_blind = |update: Update| update.kind != RmwKind::Xchg && !update.result_is_used(ctx);
+    matches!(meaning.conduct, Conduct::Synchronizes | Conduct::Unknown)
+        || meaning.volatile
+        || (meaning.atomic && !Update::of(ctx, op).is_some_and(is_blind))
 }
 
 impl Witnesses {
     pub fn new(ctx: &Context, subject: &Subject, cfg: &Cfg) -> Self {
-        let others = OpcodeSet::of(&[Opcode::Fence, Opcode::Barrier, Opcode::Call]);
+        let others = OpcodeSet::of(&[Opcode::Fence, Opcode::Barrier, Opcode::Call, Opcode::Other]);
         let ops =
             subject.function.ops_among(ctx, others.union(Atomic::OPCODES).union(Update::OPCODES));
         let witnesses: Vec<_> = ops.iter().filter(|op| is_witness(ctx, **op)).collect();

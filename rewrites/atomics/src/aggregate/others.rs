@@ -14,7 +14,7 @@ pub(crate) fn explain_others(
             None => Miss::new("each compare-and-swap depends on the one before it").with_help(
                 "use an atomic add, min, max or bitwise operation, or a loop that only computes one",
             ),
-            Some(call) if updates_atomically(ctx, call) => {
+            Some(_) if matches!(op.meaning(ctx), it if it.atomic && it.may_read() && it.may_write()) => {
                 Miss::new("this atomic intrinsic has no combined form")
                     .with_help("use `atomicrmw`, or an arithmetic or bitwise buffer atomic")
             }
@@ -22,11 +22,4 @@ pub(crate) fn explain_others(
         };
         remarks.missed(ctx, op, pass, why);
     }
-}
-
-fn updates_atomically(ctx: &Context, call: Call) -> bool {
-    let name = call.intrinsic(ctx);
-    let parts =
-        name.as_deref().and_then(|name| name.strip_prefix("llvm.amdgcn.")?.split_once(".atomic."));
-    parts.is_some_and(|(_, rest)| !rest.contains("load") && !rest.starts_with("store"))
 }

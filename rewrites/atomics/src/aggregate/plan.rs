@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use wavefold_analysis::Memory;
-use wavefold_dialects::{Cfg, Convention, OpcodeSet, gpu::Combiner, prelude::*};
+use wavefold_dialects::{Convention, OpcodeSet, gpu::Combiner, prelude::*};
 use wavefold_rewrite::{Match, Miss, require};
 use wavefold_target::{AddressSpace, ApertureSource, RmwKind};
 
@@ -14,6 +14,7 @@ use super::{
 };
 use crate::{
     Options, Subject,
+    flow::Flow,
     hide::{Disguise, is_hidden, llvm_can_combine},
     lanes::Lanes,
     update::{Update, check_not_volatile},
@@ -51,7 +52,7 @@ impl Combination {
 pub(super) struct Planner<'a> {
     subject: &'a Subject<'a>,
     options: Options,
-    lanes: Lanes,
+    lanes: Lanes<'a>,
     witnesses: Witnesses,
     probed: FxHashSet<Value>,
     /// Whether inlining or the promotion of stack slots may show more addresses to be uniform.
@@ -59,14 +60,13 @@ pub(super) struct Planner<'a> {
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(ctx: &Context, subject: &'a Subject<'a>, options: Options) -> Self {
-        let cfg = Cfg::new(ctx, subject.function);
+    pub fn new(ctx: &Context, subject: &'a Subject<'a>, flow: &Flow, options: Options) -> Self {
         let ops = subject.function.ops_among(ctx, OpcodeSet::of(&[Opcode::ICmp, Opcode::Alloca]));
         Self {
             subject,
             options,
-            witnesses: Witnesses::new(ctx, subject, &cfg),
-            lanes: Lanes::new(ctx, subject, cfg),
+            witnesses: Witnesses::new(ctx, subject, &flow.cfg),
+            lanes: Lanes::new(ctx, subject, flow),
             probed: probed_addresses(ctx, &ops),
             may_learn_more: !subject.facts.convention.is_entry()
                 || ops.iter().any(|op| op.opcode(ctx) == Opcode::Alloca),
@@ -92,7 +92,7 @@ impl<'a> Planner<'a> {
     /// The reasons to leave an atomic that would hold for any address.
     fn check_may_combine(&self, ctx: &Context, update: Update) -> Match<()> {
         let ty = update.op.result_type(ctx);
-        check_not_volatile(update.is_volatile(ctx))?;
+        check_not_volatile(update.op.meaning(ctx).volatile)?;
         self.lanes.one_lane.check_several(ctx, update.op)?;
         self.subject.check_float_environment(update.kind)?;
         self.options.check_regrouping(ctx, update.kind, ty)?;
@@ -132,6 +132,17 @@ impl<'a> Planner<'a> {
             !self.subject.facts.spirv || update.is_relaxed(ctx),
             "in SPIR-V, one lane's ordering does not cover the accesses of the others",
             "make the atomic relaxed, and order it with fences"
+        );
+        let block = update.op.block(ctx);
+        require!(
+            block.may_branch(ctx),
+            "its region must stay one block, so no lane can be singled out",
+            "implement `BuildIfInterface` for an op around it, or lower that op first"
+        );
+        require!(
+            matches!(group, Group::All(_)) || block.may_split(ctx),
+            "its region must stay one block, and grouping by address needs a loop",
+            "lower the op around it first"
         );
         let sharing = Sharing {
             kind: update.kind,

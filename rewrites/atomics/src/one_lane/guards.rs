@@ -2,8 +2,12 @@
 
 use std::cell::{Cell, RefCell};
 
-use wavefold_analysis::Uniformity;
-use wavefold_dialects::{gpu::Id, prelude::*};
+use wavefold_analysis::{Integers, Uniformity};
+use wavefold_dialects::{
+    Form,
+    gpu::{Combiner, Id, Scan},
+    prelude::*,
+};
 
 bitflags::bitflags! {
     /// Ids of a work-item in its workgroup. Fixing the lane fixes all three.
@@ -53,6 +57,7 @@ pub(super) fn axis_of(ctx: &Context, op: OpPtr) -> Option<Axes> {
 pub(super) struct Guards<'a> {
     ctx: &'a Context,
     uniformity: &'a Uniformity,
+    integers: &'a Integers<'a>,
     wave_size: u128,
     budget: Cell<u32>,
     /// The conditions that were met on the way to the test that is being read.
@@ -60,9 +65,14 @@ pub(super) struct Guards<'a> {
 }
 
 impl<'a> Guards<'a> {
-    pub fn new(ctx: &'a Context, uniformity: &'a Uniformity, wave_size: u32) -> Self {
+    pub fn new(
+        ctx: &'a Context,
+        uniformity: &'a Uniformity,
+        integers: &'a Integers<'a>,
+        wave_size: u32,
+    ) -> Self {
         let (budget, met) = Default::default();
-        Self { ctx, uniformity, wave_size: wave_size.into(), budget, met }
+        Self { ctx, uniformity, integers, wave_size: wave_size.into(), budget, met }
     }
 
     /// The ids that are the same in all lanes that take the only edge between two blocks.
@@ -76,6 +86,13 @@ impl<'a> Guards<'a> {
             Opcode::Switch if !is_first => self.told_by(branch.operand(ctx, 0)),
             _ => Axes::empty(),
         }
+    }
+
+    /// The same in the lanes where a condition has this outcome.
+    pub fn on_outcome(&self, condition: Value, holds: bool) -> Axes {
+        self.budget.set(SEARCH_LIMIT);
+        self.met.take();
+        self.when(condition, holds)
     }
 
     /// The condition that holds on the only edge into a block.
@@ -110,6 +127,8 @@ impl<'a> Guards<'a> {
             (Opcode::And, true) | (Opcode::Or, false) => both(0, 1),
             (Opcode::Select, true) if is(2, false) => both(0, 1),
             (Opcode::Select, false) if is(1, true) => both(0, 2),
+            // What we build before a retry loop: few lanes have a NaN.
+            (Opcode::Or, true) if self.tests_for_nan(operand(0)) => self.when(operand(1), true),
             (Opcode::ICmp, _) => match (op.icmp_predicate(ctx), holds) {
                 (ICmp::EQ, true) | (ICmp::NE, false) => self.when_equal(op),
                 (ICmp::ULT | ICmp::SLT, true) if is(1, true) => self.when_zero(operand(0)),
@@ -118,6 +137,11 @@ impl<'a> Guards<'a> {
             },
             _ => Axes::empty(),
         }
+    }
+
+    fn tests_for_nan(&self, condition: Value) -> bool {
+        let compare = condition.defined_by(self.ctx, Opcode::FCmp);
+        compare.is_some_and(|compare| compare.fcmp_predicate(self.ctx) == FCmp::UNO)
     }
 
     fn when_equal(&self, compare: OpPtr) -> Axes {
@@ -174,12 +198,12 @@ impl<'a> Guards<'a> {
         if let Some(axis) = axis_of(ctx, op) {
             return axis;
         }
-        let constant =
-            |test: &dyn Fn(u128) -> bool| op.operand(ctx, 1).as_uint(ctx).is_some_and(test);
+        let right = || self.integers.of(ctx, op.operand(ctx, 1));
         let keeps_first = match opcode {
             Opcode::LaneRank => return Axes::all(),
             Opcode::Id if op.props::<Id>(ctx) == Id::Lane => return Axes::all(),
             Opcode::Call if self.numbers_lanes(value) => return Axes::all(),
+            Opcode::Scan if self.ranks_lanes(op) => return Axes::all(),
             Opcode::Or if !op.flags(ctx).contains(Flags::DISJOINT) => false,
             Opcode::Add | Opcode::Sub | Opcode::Xor | Opcode::Or | Opcode::Mul => {
                 return self
@@ -188,9 +212,9 @@ impl<'a> Guards<'a> {
             }
             Opcode::ZExt | Opcode::SExt | Opcode::Freeze => true,
             Opcode::Trunc => value.get_type(ctx).bits(ctx) >= Some(8),
-            Opcode::Shl => constant(&|by| by <= 20),
-            Opcode::And => constant(&|mask| !mask & (self.wave_size - 1) == 0),
-            Opcode::URem | Opcode::SRem => constant(&|modulus| modulus >= self.wave_size),
+            Opcode::Shl => right().as_constant().is_some_and(|by| by <= 20),
+            Opcode::And => !right().ones() & (self.wave_size - 1) == 0,
+            Opcode::URem | Opcode::SRem => right().min() >= self.wave_size,
             _ => false,
         };
         if keeps_first { self.told_by(op.operand(ctx, 0)) } else { Axes::empty() }
@@ -231,6 +255,13 @@ impl<'a> Guards<'a> {
         matches!(arguments.as_deref(), Some(&[mask, _]) if self.holds_active_lanes(mask))
     }
 
+    /// Whether a scan counts the lanes that met a condition on the way here.
+    fn ranks_lanes(&self, scan: OpPtr) -> bool {
+        let flag = scan.operand(self.ctx, 0).defined_by(self.ctx, Opcode::ZExt);
+        scan.props::<Scan>(self.ctx).combiner == Combiner::Add
+            && flag.is_some_and(|flag| self.met.borrow().contains(&flag.operand(self.ctx, 0)))
+    }
+
     /// Whether `mask` is all ones, or a half of the mask of active lanes.
     fn holds_active_lanes(&self, mask: Value) -> bool {
         use Opcode::{Ballot, Bitcast, ExtractElement, LShr, Trunc, ZExt};
@@ -242,14 +273,8 @@ impl<'a> Guards<'a> {
             Some((Trunc | ZExt | LShr | Bitcast | ExtractElement, op)) => {
                 self.holds_active_lanes(op.operand(ctx, 0))
             }
-            Some((Ballot, op)) => is_true(op.operand(ctx, 0)),
-            _ => {
-                mask.as_int(ctx) == Some(-1)
-                    || self.call_of(mask, "llvm.read_register").is_some()
-                    || self
-                        .call_of(mask, "llvm.amdgcn.ballot")
-                        .is_some_and(|it| it.into_iter().all(is_true))
-            }
+            Some((_, op)) if op.form(ctx) == Form::Plain(Ballot) => is_true(op.operand(ctx, 0)),
+            _ => mask.as_int(ctx) == Some(-1) || self.call_of(mask, "llvm.read_register").is_some(),
         }
     }
 }

@@ -5,8 +5,15 @@
 
 mod guards;
 
+use std::sync::Arc;
+
 use wavefold_analysis::{CycleId, Uniformity};
-use wavefold_dialects::{Cfg, prelude::*};
+use wavefold_dialects::{
+    Cfg,
+    interfaces::{Control, control_of},
+    prelude::*,
+};
+use wavefold_pass::Facts;
 use wavefold_rewrite::{Match, Miss, require};
 
 use self::guards::{Axes, Guards, axis_of};
@@ -23,48 +30,56 @@ struct Fixed {
     within: Option<CycleId>,
 }
 
-pub(crate) struct OneLane {
-    cfg: Cfg,
+pub(crate) struct OneLane<'a> {
+    subject: &'a Subject<'a>,
+    cfg: Arc<Cfg>,
+    uniformity: Arc<Uniformity>,
     fixed: Vec<Fixed>,
     wave_size: u32,
-    workgroup_size: Option<[u32; 3]>,
     /// The axes along which a workgroup of unknown size is taken to extend.
     used: Axes,
-    is_whole_workgroup: bool,
 }
 
-impl OneLane {
+impl<'a> OneLane<'a> {
     pub fn new(
         ctx: &Context,
-        subject: &Subject,
+        subject: &'a Subject<'a>,
         ops: &[OpPtr],
-        cfg: Cfg,
-        uniformity: &Uniformity,
+        cfg: Arc<Cfg>,
+        uniformity: Arc<Uniformity>,
     ) -> Self {
         let wave_size = subject.wave_size().unwrap_or(LARGEST_SUBGROUP);
-        let workgroup_size = subject.facts.group_size;
-        Self {
-            fixed: fixed_ids(&cfg, &Guards::new(ctx, uniformity, wave_size), uniformity),
-            cfg,
-            wave_size,
-            workgroup_size,
-            used: used_axes(ctx, subject, ops),
-            is_whole_workgroup: subject.facts.max_group_size == 1 || workgroup_size == Some([1; 3]),
+        let guards = Guards::new(ctx, &uniformity, &subject.integers, wave_size);
+        let (fixed, used) = (fixed_ids(&cfg, &guards, &uniformity), used_axes(ctx, subject, ops));
+        Self { subject, cfg, uniformity, fixed, wave_size, used }
+    }
+
+    /// The ids that the branches before an op fix, and the `if`s of a dialect around it.
+    fn fixed_at(&self, ctx: &Context, mut op: OpPtr) -> Axes {
+        let guards = Guards::new(ctx, &self.uniformity, &self.subject.integers, self.wave_size);
+        let mut axes = Axes::empty();
+        loop {
+            if let Some(block) = self.cfg.number(op.block(ctx)) {
+                return axes | self.fixed[block].axes;
+            }
+            let region = op.block(ctx).deref(ctx).get_parent_region();
+            let Some(around) = op.deref(ctx).get_parent_op(ctx) else { return axes };
+            if let Some(Control::If { condition }) = control_of(ctx, around) {
+                axes |=
+                    guards.on_outcome(condition, region == Some(around.deref(ctx).get_region(0)));
+            }
+            op = around;
         }
     }
 
     /// Declines an op that only one lane reaches.
     pub fn check_several(&self, ctx: &Context, op: OpPtr) -> Match<()> {
-        require!(
-            !self.is_whole_workgroup,
-            "only one lane reaches it: the workgroup has one work-item"
-        );
-        let block = self.cfg.number(op.block(ctx));
-        let axes = block.map_or(Axes::empty(), |block| self.fixed[block].axes);
-        let is_alone =
-            self.workgroup_size.map_or(axes.is_all(), |size| self.singles_out(axes, size));
+        let Facts { group_size, max_group_size, .. } = *self.subject.facts;
+        require!(max_group_size != 1, "only one lane reaches it: the workgroup has one work-item");
+        let axes = self.fixed_at(ctx, op);
+        let is_alone = group_size.map_or(axes.is_all(), |size| self.singles_out(axes, size));
         require!(!is_alone, "only one lane reaches it: it is behind an elect or a test of the id");
-        if self.workgroup_size.is_none() && axes.contains(self.used) {
+        if group_size.is_none() && axes.contains(self.used) {
             return Err(Miss::new(
                 "only one lane reaches it: it is behind a test of each id that the kernel reads",
             )

@@ -3,13 +3,10 @@
 use pliron::linked_list::ContainsLinkedList;
 use pliron_llvm::ops::GepIndex;
 use wavefold_analysis::{CycleId, Cycles, Term};
-use wavefold_dialects::{Cfg, Gep, incoming, prelude::*};
+use wavefold_dialects::{Builder, Cfg, Gep, incoming, prelude::*};
 use wavefold_rewrite::{Match, Miss, require};
 
-use crate::{
-    purity::{is_debug, is_pure, is_speculatable},
-    update::only_reads,
-};
+use crate::{edit::forget_promises, update::only_reads};
 
 const PLAIN_LOOP: &str = "let the loop only read the address, compute the new value and retry";
 
@@ -47,6 +44,20 @@ pub(super) fn ring(
     }
 }
 
+/// Whether these blocks hold at most so many ops, which only branch, compute, read and make one try.
+pub(super) fn only_retries(ctx: &Context, cas: Atomic, blocks: &[BlockPtr], most: usize) -> bool {
+    let fits = |op: OpPtr| {
+        let computes = || op.meaning(ctx).is_pure() && op.deref(ctx).get_num_results() == 1;
+        op == cas.op
+            || matches!(op.opcode(ctx), Opcode::Br | Opcode::CondBr)
+            || op.is_debug(ctx)
+            || (op.deref(ctx).num_regions() == 0 && (only_reads(ctx, op) || computes()))
+    };
+    let ops =
+        blocks.iter().flat_map(|block| Vec::from_iter(block.deref(ctx).iter(ctx).take(most + 1)));
+    ops.enumerate().all(|(index, op)| index < most && fits(op))
+}
+
 pub(super) struct Body<'a> {
     pub cas: Atomic,
     pub blocks: &'a [BlockPtr],
@@ -74,15 +85,15 @@ impl<'a> Body<'a> {
                 // Any other read before the try would come after the atomic, and see its update.
                 body.has_other_effects |= !has_tried && op.result(ctx) != body.seen(ctx);
                 body.reads.push(op);
-            } else if !is_debug(ctx, op) {
-                let can_move = is_speculatable(ctx, op)
-                    || (is_early && (is_plain_load(ctx, op) || is_pure(ctx, op)));
+            } else if !op.is_debug(ctx) {
+                let can_move = op.meaning(ctx).is_speculatable()
+                    || (is_early && (is_plain_load(ctx, op) || op.meaning(ctx).is_pure()));
                 if can_move
                     && op.operands(ctx).into_iter().all(|operand| body.is_fixed(ctx, operand))
                 {
                     body.fixed.push(op);
                 } else {
-                    body.has_other_effects |= !is_pure(ctx, op);
+                    body.has_other_effects |= !op.meaning(ctx).is_pure();
                 }
             }
         }
@@ -173,20 +184,37 @@ impl<'a> Body<'a> {
         self.reads.iter().copied().chain(before).filter(is_update).collect()
     }
 
-    fn carries_what_it_found(&self, ctx: &Context) -> bool {
+    /// What the next round sees, unless each round reads anew.
+    pub fn carried(&self, ctx: &Context) -> Option<Value> {
         let mut edges = incoming(ctx, self.header()).into_iter();
-        let (latch, passed) = edges
-            .find(|(branch, _)| self.blocks.contains(&branch.block(ctx)))
-            .expect("it is a loop");
-        let mut next = bits_of(ctx, latch.operand(ctx, passed.start));
-        // C's `atomic_compare_exchange` writes the expected value back only when it fails.
-        if let Some(select) = next.defined_by(ctx, Opcode::Select)
-            && self.member(ctx, select.operand(ctx, 0)) == Some(1)
-        {
-            next = select.operand(ctx, 2);
+        let (latch, mut passed) = edges.find(|edge| self.blocks.contains(&edge.0.block(ctx)))?;
+        passed.next().map(|index| latch.operand(ctx, index))
+    }
+
+    /// The bits that `value` has after a try with this outcome. C's `atomic_compare_exchange` writes
+    /// the expected value back only when it fails.
+    pub fn after_try(&self, ctx: &Context, value: Value, has_succeeded: bool) -> Value {
+        let select = bits_of(ctx, value).defined_by(ctx, Opcode::Select);
+        let select = select.filter(|select| self.member(ctx, select.operand(ctx, 0)) == Some(1));
+        bits_of(ctx, select.map_or(value, |it| it.operand(ctx, if has_succeeded { 1 } else { 2 })))
+    }
+
+    fn carries_what_it_found(&self, ctx: &Context) -> bool {
+        self.carried(ctx).map(|next| self.after_try(ctx, next, false)).is_some_and(|next| {
+            next.defining_op().is_some_and(|op| self.reads.contains(&op))
+                || self.member(ctx, next) == Some(0)
+        })
+    }
+
+    /// Moves the ops that are the same in every round to where the builder stands.
+    pub fn hoist_fixed(&self, b: &mut Builder) {
+        for &op in &self.fixed {
+            op.unlink(b.ctx);
+            b.rewriter.append_operation(b.ctx, op);
+            if op.meaning(b.ctx).is_pure() {
+                forget_promises(b.ctx, op);
+            }
         }
-        let is_read = bits_of(ctx, next).defining_op().is_some_and(|op| self.reads.contains(&op));
-        is_read || self.member(ctx, next) == Some(0)
     }
 
     /// Whether an op reads the whole cell that the compare-and-swap updates, and leaves it as it is.
@@ -222,7 +250,7 @@ fn is_same_address(ctx: &Context, left: Value, right: Value) -> bool {
     parts(left) == parts(right)
 }
 
-pub(super) fn is_plain_load(ctx: &Context, op: OpPtr) -> bool {
+fn is_plain_load(ctx: &Context, op: OpPtr) -> bool {
     op.opcode(ctx) == Opcode::Load && !op.flags(ctx).contains(Flags::VOLATILE)
 }
 

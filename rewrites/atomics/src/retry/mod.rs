@@ -9,28 +9,59 @@
 //! So the body stays, with the atomic's result for the value seen and no way back to its start.
 //! The atomic is as strongly ordered as anything that it replaces.
 
+mod best_lane;
 mod body;
 mod exits;
 mod operation;
 mod plan;
 mod rewrite;
 mod seams;
+mod unfold;
+mod untangle;
+mod walk;
 
-use std::any::TypeId;
+use std::{any::TypeId, cell::OnceCell};
 
 use wavefold_dialects::prelude::*;
-use wavefold_rewrite::{Builder, Match, Miss, OneSweep, Pattern, PatternSet, Remarks};
+use wavefold_pass::FunctionScope;
+use wavefold_rewrite::{Builder, Match, Miss, OneSweep, Pattern, PatternSet, Remarks, apply_once};
 
-use self::plan::{Plan, Planner};
-pub(crate) use self::seams::Seams;
-use crate::Subject;
+use self::{
+    best_lane::ElectBestLane,
+    plan::{Plan, Planner},
+    seams::Seams,
+    untangle::UntangleRetryLoop,
+};
+use crate::{Options, Subject, flow::Flow};
+
+/// Untangles the loops, and then raises each, or else leaves it to one lane.
+pub(crate) fn run(scope: &mut FunctionScope) -> bool {
+    let (function, seams) = (scope.function, Seams::of(scope.ctx, scope.function));
+    let subject = &Subject::of(scope);
+    let planner = |scope: &FunctionScope| Planner { subject, flow: Flow::of(scope) };
+
+    let untangle = PatternSet::new().with(UntangleRetryLoop(planner(scope))).one_sweep();
+    let mut changed = apply_once(scope.ctx, function.0, &untangle, scope.remarks);
+    if changed {
+        scope.analyses.clear();
+    }
+    let (options, lanes) = (Options::from(scope.settings), OnceCell::new());
+    let elect = ElectBestLane { planner: planner(scope), options, lanes };
+    let raise = PatternSet::new().with(RaiseRetryLoop(planner(scope))).with(elect).one_sweep();
+    changed |= apply_once(scope.ctx, function.0, &raise, scope.remarks);
+    if changed {
+        seams.close_new(scope.ctx, function);
+    }
+    changed
+}
 
 /// The patterns that turn compare-and-swap loops into `gpu.atomic_rmw`.
 pub fn retry_loop_patterns<'a>(
     ctx: &Context,
     subject: &'a Subject<'a>,
 ) -> PatternSet<'a, OneSweep> {
-    PatternSet::new().with(RaiseRetryLoop(Planner::new(ctx, subject))).one_sweep()
+    let flow = Flow::new(ctx, subject.function);
+    PatternSet::new().with(RaiseRetryLoop(Planner { subject, flow })).one_sweep()
 }
 
 struct RaiseRetryLoop<'a>(Planner<'a>);

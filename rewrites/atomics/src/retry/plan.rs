@@ -1,7 +1,7 @@
 //! Whether a retry loop becomes one atomic.
 
-use wavefold_analysis::{Cycles, Memory};
-use wavefold_dialects::{Cfg, prelude::*};
+use wavefold_analysis::{CycleId, Memory};
+use wavefold_dialects::prelude::*;
 use wavefold_pass::Denormals;
 use wavefold_rewrite::{Match, Miss, require};
 use wavefold_target::{
@@ -14,7 +14,7 @@ use super::{
     exits::{self, Success},
     operation::{self, Operation},
 };
-use crate::{Subject, update::check_not_volatile};
+use crate::{Subject, flow::Flow, update::check_not_volatile};
 
 pub(super) struct Plan {
     /// The read-modify-writes that only served to read the value, and go with the loop.
@@ -27,28 +27,31 @@ pub(super) struct Plan {
 }
 
 pub(super) struct Planner<'a> {
-    subject: &'a Subject<'a>,
-    cfg: Cfg,
-    cycles: Cycles,
+    pub subject: &'a Subject<'a>,
+    pub flow: Flow,
 }
 
-impl<'a> Planner<'a> {
-    pub fn new(ctx: &Context, subject: &'a Subject<'a>) -> Self {
-        let cfg = Cfg::new(ctx, subject.function);
-        Self { subject, cycles: Cycles::new(&cfg), cfg }
+impl Planner<'_> {
+    pub fn cycle(&self, ctx: &Context, cas: Atomic) -> Match<CycleId> {
+        let block = self.flow.cfg.number(cas.op.block(ctx));
+        block.and_then(|block| self.flow.cycles.innermost(block)).ok_or_else(Miss::unrelated)
     }
 
-    pub fn plan(&self, ctx: &Context, cas: Atomic) -> Match<Plan> {
-        let cycle =
-            self.cfg.number(cas.op.block(ctx)).and_then(|block| self.cycles.innermost(block));
-        let cycle = cycle.ok_or_else(Miss::unrelated)?;
+    /// The blocks of the loop around `cas`, if that only reads the address, computes and retries.
+    pub fn ring(&self, ctx: &Context, cas: Atomic) -> Match<Vec<BlockPtr>> {
+        let cycle = self.cycle(ctx, cas)?;
         self.subject.check_optimizable()?;
         check_not_volatile(cas.access(ctx).volatile)?;
-        let blocks = body::ring(ctx, &self.cfg, &self.cycles, cycle)?;
+        let blocks = body::ring(ctx, &self.flow.cfg, &self.flow.cycles, cycle)?;
         let body = Body::new(ctx, cas, &blocks);
         body.check(ctx)?;
         self.check_loads(ctx, &body)?;
+        Ok(blocks)
+    }
 
+    pub fn plan(&self, ctx: &Context, cas: Atomic) -> Match<Plan> {
+        let blocks = self.ring(ctx, cas)?;
+        let body = Body::new(ctx, cas, &blocks);
         let mut readings = operation::readings(ctx, &body)?.into_iter();
         let (operation, success) = readings
             .find_map(|operation| Some((operation, exits::follow(ctx, &body, operation)?)))
@@ -60,6 +63,11 @@ impl<'a> Planner<'a> {
                     "retry until the compare-and-swap succeeds, and compare bits, not floats",
                 )
             })?;
+        require!(
+            !operation.compares_floats,
+            "a comparison of floats treats NaNs and signed zeros unlike any atomic",
+            "use `fmin` or `fmax`"
+        );
         let access = raised_access(ctx, &body, operation.kind, self.subject.facts.hints)?;
         require!(
             !(self.subject.facts.stock

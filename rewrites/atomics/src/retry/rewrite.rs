@@ -1,18 +1,11 @@
 //! Turns a retry loop into its first round, made to succeed by an atomic.
 
-use pliron::irbuild::inserter::OpInsertionPoint::{AtBlockStart, BeforeOperation};
+use pliron::irbuild::inserter::OpInsertionPoint::BeforeOperation;
 use wavefold_dialects::{edges, prelude::*};
 use wavefold_rewrite::Builder;
 
-use super::{
-    body::{Body, is_plain_load},
-    exits::Success,
-    plan::Plan,
-};
-use crate::{
-    purity::{forget_promises, is_debug, is_pure},
-    update::{discard, only_reads},
-};
+use super::{body::Body, exits::Success, plan::Plan};
+use crate::{edit::discard, update::only_reads};
 
 pub(super) fn raise(b: &mut Builder, cas: Atomic, plan: &Plan) {
     b.locate_as(cas.op);
@@ -21,12 +14,15 @@ pub(super) fn raise(b: &mut Builder, cas: Atomic, plan: &Plan) {
     let read = body.seen(b.ctx).defining_op();
     let was_seen = read.map_or_else(|| header.arguments(b.ctx), |read| vec![read.result(b.ctx)]);
 
-    // The read goes first too, since a volatile one stays.
-    let early: Vec<_> = body.fixed.iter().chain(&read).collect();
-    early.iter().for_each(|op| op.unlink(b.ctx));
-    body.fixed.iter().filter(|op| is_pure(b.ctx, **op)).for_each(|op| forget_promises(b.ctx, *op));
-    b.move_to(AtBlockStart(header));
-    early.into_iter().for_each(|op| b.rewriter.append_operation(b.ctx, *op));
+    // The read goes before the atomic too, since a volatile one stays.
+    let anchor =
+        header.ops(b.ctx).into_iter().find(|op| !body.fixed.contains(op) && Some(*op) != read);
+    b.move_to(BeforeOperation(anchor.expect("a block has a terminator")));
+    body.hoist_fixed(b);
+    if let Some(read) = read {
+        read.unlink(b.ctx);
+        b.rewriter.append_operation(b.ctx, read);
+    }
     let (pointer, operand) = (cas.pointer(b.ctx), plan.operation.operand(b.ctx));
     let old = b.atomic_rmw(plan.access.clone(), pointer, operand);
     let atomic = old.defining_op().expect("the atomic makes it");
@@ -94,11 +90,7 @@ fn open_ring<'a>(b: &mut Builder, blocks: &'a [BlockPtr]) -> &'a [BlockPtr] {
     };
     let mut exits: Vec<_> = blocks.iter().enumerate().filter_map(exit_of).collect();
     // Like exits merge into the first, unless a volatile read would go with the blocks after it.
-    let is_volatile = |op: OpPtr| match Atomic::of(b.ctx, op) {
-        Some(atomic) => atomic.access(b.ctx).volatile,
-        None => op.flags(b.ctx).contains(Flags::VOLATILE),
-    };
-    if !blocks[1..].iter().flat_map(|block| block.ops(b.ctx)).any(is_volatile) {
+    if !blocks[1..].iter().flat_map(|block| block.ops(b.ctx)).any(|op| op.meaning(b.ctx).volatile) {
         exits.dedup_by(|later, earlier| later.1 == earlier.1);
     }
     let (last, (target, passed)) = exits.pop().expect("a try that succeeds leaves the loop");
@@ -131,10 +123,13 @@ fn discard_if_dead(b: &mut Builder, op: OpPtr, most: Ordering) {
     let ctx = &*b.ctx;
     let has_no_effect = match Atomic::of(ctx, op).map(|atomic| atomic.access(ctx)) {
         Some(access) => only_reads(ctx, op) && !access.volatile && access.ordering <= most,
-        None => is_plain_load(ctx, op) || (is_pure(ctx, op) && !is_debug(ctx, op)),
+        None => op.meaning(ctx).is_removable() && !op.is_debug(ctx),
     };
     let is_shown_constant = op.opcode(ctx).is_literal() && op.deref(ctx).has_use();
-    if has_no_effect && !is_shown_constant && op.result(ctx).users(ctx).is_empty() {
+    let is_dead = has_no_effect
+        && !is_shown_constant
+        && op.deref(ctx).results().all(|it| it.users(ctx).is_empty());
+    if is_dead {
         discard(b, op);
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use wavefold_dialects::prelude::*;
 
 /// The blocks that only continue the block before them.
-pub(crate) struct Seams(FxHashSet<BlockPtr>);
+pub(super) struct Seams(FxHashSet<BlockPtr>);
 
 /// Whether an unconditional branch is the only way into a block.
 fn is_seam(ctx: &Context, block: BlockPtr) -> bool {

@@ -1,0 +1,3 @@
+//! The public pattern sets, on LLVM's ops and among those of another dialect.
+
+mod patterns;
