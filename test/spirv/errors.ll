@@ -296,10 +296,76 @@ define void @f() {
   ret void
 }
 
-;--- mistyped-intrinsic.ll
-target triple = "amdgcn-amd-amdhsa"
+;--- mistyped-constrained.ll
+target triple = "spirv64-unknown-unknown"
 define void @f() {
   ; expected-error @+1 {{does not have the types that its callee takes}}
-  %id = call i64 @llvm.amdgcn.workitem.id.x()
+  %sum = call i32 @llvm.experimental.constrained.fadd.i32(i32 1, i32 2, metadata !"round.dynamic", metadata !"fpexcept.strict")
+  ret void
+}
+
+;--- recursion.ll
+target triple = "spirv64-unknown-unknown"
+; expected-error @+1 {{OpenCL forbids recursion: @down calls @down}}
+define internal spir_func i32 @down(i32 %n) {
+entry:
+  %stop = icmp eq i32 %n, 0
+  br i1 %stop, label %zero, label %more
+
+more:
+  %less = sub i32 %n, 1
+  %rest = call spir_func i32 @down(i32 %less)
+  %sum = add i32 %rest, %n
+  ret i32 %sum
+
+zero:
+  ret i32 0
+}
+
+define spir_kernel void @run(ptr addrspace(1) %out, i32 %n) {
+  %sum = call spir_func i32 @down(i32 %n)
+  store i32 %sum, ptr addrspace(1) %out
+  ret void
+}
+
+;--- table-address.ll
+target triple = "spirv64-unknown-unknown"
+@table = private constant [2 x i32] [i32 1, i32 2]
+define ptr @f(i64 %i) {
+  %p = getelementptr i32, ptr @table, i64 %i
+  ; expected-error @+1 {{@table is in private memory, so its address cannot leave the function}}
+  ret ptr %p
+}
+
+;--- event-parameter.ll
+target triple = "spirv64-unknown-unknown"
+; expected-error @+1 {{a host cannot pass `target("spirv.Event")` to a kernel}}
+define spir_kernel void @f(target("spirv.Event") %event) {
+  ret void
+}
+
+;--- private-parameter.ll
+target triple = "spirv64-unknown-unknown"
+; expected-error @+1 {{a kernel cannot take a private pointer}}
+define spir_kernel void @inner(ptr %p) {
+  ret void
+}
+define spir_kernel void @outer() {
+  call spir_kernel void @inner(ptr null)
+  ret void
+}
+
+;--- layered-volume.ll
+target triple = "spirv64-unknown-unknown"
+; expected-error @+1 {{is not a type of OpenCL that we support}}
+define void @f(target("spirv.Image", void, 2, 0, 1, 0, 0, 0, 0) %image) {
+  ret void
+}
+
+;--- masked-bits.ll
+target triple = "spirv64-unknown-unknown"
+define void @f(ptr %p, <4 x i1> %mask) {
+  ; expected-error @+1 {{its elements share bytes}}
+  call void @llvm.masked.store.v4i1.p0(<4 x i1> %mask, ptr %p, <4 x i1> %mask)
   ret void
 }
