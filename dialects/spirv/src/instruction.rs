@@ -1,12 +1,13 @@
 //! The one op, and its operands.
 
-use std::cell::Ref;
+use std::{cell::Ref, sync::LazyLock};
 
 use pliron::{
     derive::{format, pliron_attr, pliron_op},
     dict_key,
     operation::Operation,
 };
+use rustc_hash::FxHashMap;
 use spirv::{
     BuiltIn, Decoration, FPRoundingMode, GroupOperation, MemorySemantics, Op as Core,
     OpenclStd100Op as OpenCl, Scope, StorageClass,
@@ -26,6 +27,17 @@ pub enum Code {
     Core(Core),
     /// One of the `OpenCL.std` set.
     OpenCl(OpenCl),
+}
+
+/// The instruction of `OpenCL.std` with this name, if it is no load, store or `printf`.
+pub fn extended_instruction(name: &str) -> Option<OpenCl> {
+    static BY_NAME: LazyLock<FxHashMap<String, OpenCl>> = LazyLock::new(|| {
+        let all = (0..=OpenCl::u_mad_hi as u32).filter_map(OpenCl::from_u32);
+        let others = [OpenCl::vloadn..=OpenCl::vstorea_halfn_r, OpenCl::printf..=OpenCl::prefetch];
+        let wanted = all.filter(|code| !others.iter().any(|range| range.contains(code)));
+        wanted.map(|code| (format!("{code:?}"), code)).collect()
+    });
+    BY_NAME.get(name).copied()
 }
 
 /// One word of an instruction, after its result.

@@ -12,7 +12,7 @@ mod program;
 mod types;
 
 pub use build::BuildSpirv;
-pub use instruction::{Code, Instruction, InstructionOp, Operand, Slot};
+pub use instruction::{Code, Instruction, InstructionOp, Operand, Slot, extended_instruction};
 pub use options::{Options, ParseVersionError, Version};
 pub use platform::Platform;
 pub use pointers::{FUNCTION_POINTER, cast_into, cast_route};

@@ -48,10 +48,11 @@ fn convert_bodies(ctx: &mut Context, program: &Program, remarks: &mut Remarks) -
         .and(opencl::patterns(platform))
         .and(select::patterns(platform))
         .with(calls::DirectCall(program));
-    // The writer takes constants and terminators as they are. `prepare` lets in no foreign op.
+    // The writer takes constants and terminators, and skips metadata. `prepare` lets in no foreign op.
     let legality = Legality::new().rule(|ctx, op| match op.opcode(ctx) {
         Opcode::AddressOf => Some(false),
-        opcode => Some(opcode == Opcode::Other || opcode.is_literal() || opcode.is_terminator()),
+        Opcode::Other | Opcode::Metadata => Some(true),
+        opcode => Some(opcode.is_literal() || opcode.is_terminator()),
     });
     for (_, global) in &program.variables {
         if global.initializer_block(ctx).is_some() {

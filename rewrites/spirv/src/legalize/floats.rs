@@ -11,17 +11,17 @@ use crate::{
 
 pub(super) fn recipe(stem: &str) -> Option<Recipe> {
     Some(match stem {
-        "minimum" => ("FfF", |b, _, x| propagating_nan(b, x, "llvm.minnum", Opcode::Or)),
-        "maximum" => ("FfF", |b, _, x| propagating_nan(b, x, "llvm.maxnum", Opcode::And)),
-        "minimumnum" => ("FfF", |b, _, x| ordering_zeros(b, x, "llvm.minnum", Opcode::Or)),
-        "maximumnum" => ("FfF", |b, _, x| ordering_zeros(b, x, "llvm.maxnum", Opcode::And)),
-        "lround" | "llround" => ("if", |b, ty, x| to_integer(b, ty, x, "llvm.round")),
-        "lrint" | "llrint" => ("if", |b, ty, x| to_integer(b, ty, x, "llvm.rint")),
-        "is.fpclass" => ("bfi", is_class),
-        "canonicalize" => ("Ff", |b, ty, x| {
+        "minimum" => |b, _, x| propagating_nan(b, x, "llvm.minnum", Opcode::Or),
+        "maximum" => |b, _, x| propagating_nan(b, x, "llvm.maxnum", Opcode::And),
+        "minimumnum" => |b, _, x| ordering_zeros(b, x, "llvm.minnum", Opcode::Or),
+        "maximumnum" => |b, _, x| ordering_zeros(b, x, "llvm.maxnum", Opcode::And),
+        "lround" | "llround" => |b, ty, x| to_integer(b, ty, x, "llvm.round"),
+        "lrint" | "llrint" => |b, ty, x| to_integer(b, ty, x, "llvm.rint"),
+        "is.fpclass" => is_class,
+        "canonicalize" => |b, ty, x| {
             let one = b.float(ty, 1.0);
             b.binary(Opcode::FMul, x[0], one)
-        }),
+        },
         _ => return None,
     })
 }

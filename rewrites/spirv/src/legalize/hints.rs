@@ -1,9 +1,7 @@
 //! Intrinsics that only advise a compiler.
 
-use std::any::TypeId;
-
-use wavefold_dialects::prelude::*;
-use wavefold_rewrite::{AnyOp, Builder, Match, Miss, Pattern, require};
+use wavefold_dialects::{Conduct, prelude::*};
+use wavefold_rewrite::{Builder, Match, Miss, Pattern, require};
 use wavefold_spirv_dialect::BuildSpirv;
 
 use crate::{
@@ -38,47 +36,26 @@ impl Pattern for DropHint {
             require!(template.is_empty() && matches!(&*constraints, "=v,0" | "=s,0"));
             return check_signature(ctx, call, "T_").map(|()| Remainder::FirstArgument);
         }
-        Ok(match &*stem(ctx, call)? {
-            "lifetime.start" | "lifetime.end" | "invariant.start" | "invariant.end" => {
-                Remainder::Nothing
-            }
-            "assume" | "donothing" | "sideeffect" | "prefetch" | "fake.use" => Remainder::Nothing,
-            "dbg.value" | "dbg.declare" | "dbg.label" | "var.annotation" => Remainder::Nothing,
-            "experimental.noalias.scope.decl" => Remainder::Nothing,
+        let (stem, arguments) = (stem(ctx, call)?, call.arguments(ctx));
+        let advises = call.op.meaning(ctx).conduct == Conduct::Advises;
+        let first = arguments.first().map(|argument| argument.get_type(ctx));
+        Ok(match &*stem {
             // With no stack that grows, there is nothing to save.
-            "stacksave" | "stackrestore" => Remainder::Nothing,
-            "amdgcn.sched.barrier"
-            | "amdgcn.sched.group.barrier"
-            | "amdgcn.iglp.opt"
-            | "amdgcn.s.setprio"
-            | "amdgcn.s.sleep"
-            | "amdgcn.s.nop" => Remainder::Loss("AMD's scheduling hint is dropped"),
+            "lifetime.start" | "lifetime.end" | "stacksave" | "stackrestore" => Remainder::Nothing,
             "trap" | "debugtrap" | "ubsantrap" => {
                 Remainder::Loss("SPIR-V cannot stop a kernel, so the trap is dropped")
             }
-            "experimental.convergence.entry"
-            | "experimental.convergence.anchor"
-            | "experimental.convergence.loop" => Remainder::Nothing,
-            "expect"
-            | "expect.with.probability"
-            | "annotation"
-            | "ptr.annotation"
-            | "ssa.copy"
-            | "launder.invariant.group"
-            | "strip.invariant.group" => {
-                let first = call.arguments(ctx).first().map(|it| it.get_type(ctx));
-                require!(
-                    first == Some(call.op.result_type(ctx)),
-                    "it does not return its argument"
-                );
+            "expect" | "expect.with.probability" | "ssa.copy" | "strip.invariant.group" => {
                 Remainder::FirstArgument
             }
-            "is.constant" => check_signature(ctx, call, "i_").map(|()| Remainder::Constant(0))?,
-            "objectsize" => {
-                check_signature(ctx, call, "ipiii")?;
-                let wants_least = call.arguments(ctx)[1].as_uint(ctx) == Some(1);
-                Remainder::Constant(if wants_least { 0 } else { -1 })
+            "is.constant" => Remainder::Constant(0),
+            "objectsize" if arguments[1].as_uint(ctx) == Some(1) => Remainder::Constant(0),
+            "objectsize" => Remainder::Constant(-1),
+            _ if stem == "amdgcn.s.sleep" || advises && stem.starts_with("amdgcn.") => {
+                Remainder::Loss("AMD's scheduling hint is dropped")
             }
+            _ if advises && first == Some(call.op.result_type(ctx)) => Remainder::FirstArgument,
+            _ if advises => Remainder::Nothing,
             _ => return Err(Miss::unrelated()),
         })
     }
@@ -95,28 +72,5 @@ impl Pattern for DropHint {
             _ => call.op.result(b.ctx).is_used(b.ctx).then(|| b.poison(ty)),
         };
         b.finish(call.op, result);
-    }
-}
-
-/// The metadata argument of a call that is gone.
-pub(super) struct DropUnusedMetadata;
-
-impl Pattern for DropUnusedMetadata {
-    const NAME: &'static str = "drop-metadata";
-    type Root = AnyOp;
-    type Plan = ();
-
-    fn op_types(&self) -> Vec<TypeId> {
-        Opcode::Metadata.op_types()
-    }
-
-    fn check(&self, ctx: &Context, AnyOp(op): AnyOp) -> Match<()> {
-        let Some(user) = op.result(ctx).users(ctx).pop() else { return Ok(()) };
-        let name = Call::of(ctx, user).and_then(|call| Some(call.intrinsic(ctx)?.to_string()));
-        Err(format!("`{}` has no lowering", name.as_deref().unwrap_or("call")).into())
-    }
-
-    fn rewrite(&self, b: &mut Builder, AnyOp(op): AnyOp, (): ()) {
-        b.erase(op);
     }
 }

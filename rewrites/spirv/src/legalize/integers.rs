@@ -9,19 +9,19 @@ use crate::intrinsic::Recipe;
 /// The intrinsics that SPIR-V has no instruction for.
 pub(super) fn always(stem: &str) -> Option<Recipe> {
     Some(match stem {
-        "fshl" => ("IiII", |b, _, x| funnel_shift(b, x, true)),
-        "fshr" => ("IiII", |b, _, x| funnel_shift(b, x, false)),
-        "bswap" => ("Ii", |b, _, x| reverse_groups(b, x[0], 8)),
-        "scmp" => ("iiI", |b, ty, x| three_way(b, ty, x, ICmp::SLT)),
-        "ucmp" => ("iiI", |b, ty, x| three_way(b, ty, x, ICmp::ULT)),
-        "uadd.with.overflow" => ("oiI", |b, ty, x| pair(b, ty, x, unsigned_add)),
-        "usub.with.overflow" => ("oiI", |b, ty, x| pair(b, ty, x, unsigned_sub)),
-        "sadd.with.overflow" => ("oiI", |b, ty, x| pair(b, ty, x, signed_add)),
-        "ssub.with.overflow" => ("oiI", |b, ty, x| pair(b, ty, x, signed_sub)),
-        "umul.with.overflow" => ("oiI", |b, ty, x| pair(b, ty, x, |b, x| multiply(b, x, false))),
-        "smul.with.overflow" => ("oiI", |b, ty, x| pair(b, ty, x, |b, x| multiply(b, x, true))),
-        "ushl.sat" => ("IiI", |b, _, x| saturate(b, x, Some(-1), |b, x| shift(b, x, Opcode::LShr))),
-        "sshl.sat" => ("IiI", |b, _, x| saturate(b, x, None, |b, x| shift(b, x, Opcode::AShr))),
+        "fshl" => |b, _, x| funnel_shift(b, x, true),
+        "fshr" => |b, _, x| funnel_shift(b, x, false),
+        "bswap" => |b, _, x| reverse_groups(b, x[0], 8),
+        "scmp" => |b, ty, x| three_way(b, ty, x, ICmp::SLT),
+        "ucmp" => |b, ty, x| three_way(b, ty, x, ICmp::ULT),
+        "uadd.with.overflow" => |b, ty, x| pair(b, ty, x, unsigned_add),
+        "usub.with.overflow" => |b, ty, x| pair(b, ty, x, unsigned_sub),
+        "sadd.with.overflow" => |b, ty, x| pair(b, ty, x, signed_add),
+        "ssub.with.overflow" => |b, ty, x| pair(b, ty, x, signed_sub),
+        "umul.with.overflow" => |b, ty, x| pair(b, ty, x, |b, x| multiply(b, x, false)),
+        "smul.with.overflow" => |b, ty, x| pair(b, ty, x, |b, x| multiply(b, x, true)),
+        "ushl.sat" => |b, _, x| saturate(b, x, Some(-1), |b, x| shift(b, x, Opcode::LShr)),
+        "sshl.sat" => |b, _, x| saturate(b, x, None, |b, x| shift(b, x, Opcode::AShr)),
         _ => return None,
     })
 }
@@ -29,44 +29,42 @@ pub(super) fn always(stem: &str) -> Option<Recipe> {
 /// The intrinsics whose instruction does not take odd widths, or needs an extension.
 pub(super) fn without_instruction(stem: &str) -> Option<Recipe> {
     Some(match stem {
-        "smin" => ("IiI", |b, _, x| first_if(b, ICmp::SLT, x[0], x[1])),
-        "smax" => ("IiI", |b, _, x| first_if(b, ICmp::SGT, x[0], x[1])),
-        "umin" => ("IiI", |b, _, x| first_if(b, ICmp::ULT, x[0], x[1])),
-        "umax" => ("IiI", |b, _, x| first_if(b, ICmp::UGT, x[0], x[1])),
-        "uadd.sat" => ("IiI", |b, _, x| saturate(b, x, Some(-1), unsigned_add)),
-        "usub.sat" => ("IiI", |b, _, x| saturate(b, x, Some(0), unsigned_sub)),
-        "sadd.sat" => ("IiI", |b, _, x| saturate(b, x, None, signed_add)),
-        "ssub.sat" => ("IiI", |b, _, x| saturate(b, x, None, signed_sub)),
-        "bitreverse" => ("Ii", |b, _, x| reverse_groups(b, x[0], 1)),
-        "abs" => ("Iii", |b, ty, x| {
+        "smin" => |b, _, x| first_if(b, ICmp::SLT, x[0], x[1]),
+        "smax" => |b, _, x| first_if(b, ICmp::SGT, x[0], x[1]),
+        "umin" => |b, _, x| first_if(b, ICmp::ULT, x[0], x[1]),
+        "umax" => |b, _, x| first_if(b, ICmp::UGT, x[0], x[1]),
+        "uadd.sat" => |b, _, x| saturate(b, x, Some(-1), unsigned_add),
+        "usub.sat" => |b, _, x| saturate(b, x, Some(0), unsigned_sub),
+        "sadd.sat" => |b, _, x| saturate(b, x, None, signed_add),
+        "ssub.sat" => |b, _, x| saturate(b, x, None, signed_sub),
+        "bitreverse" => |b, _, x| reverse_groups(b, x[0], 1),
+        "abs" => |b, ty, x| {
             let zero = b.int(ty, 0);
             let negated = b.sub(zero, x[0]);
             first_if(b, ICmp::SGT, x[0], negated)
-        }),
-        "ctpop" => {
-            ("Ii", |b, _, x| in_container(b, x[0], |b, wide, _| count(b, "llvm.ctpop", &[wide])))
-        }
-        "ctlz" => ("Iii", |b, _, x| {
+        },
+        "ctpop" => |b, _, x| in_container(b, x[0], |b, wide, _| count(b, "llvm.ctpop", &[wide])),
+        "ctlz" => |b, _, x| {
             in_container(b, x[0], |b, wide, spare| {
                 let zeros = count(b, "llvm.ctlz", &[wide, x[1]]);
                 b.binary_const(Opcode::Sub, zeros, spare)
             })
-        }),
-        "cttz" => ("Iii", |b, ty, x| {
+        },
+        "cttz" => |b, ty, x| {
             in_container(b, x[0], |b, wide, _| {
                 let stopped = b.binary_const(Opcode::Or, wide, 1 << scalar_bits(b.ctx, ty));
                 count(b, "llvm.cttz", &[stopped, x[1]])
             })
-        }),
-        "fptosi.sat" => ("if", |b, ty, x| {
+        },
+        "fptosi.sat" => |b, ty, x| {
             let half = 1 << (scalar_bits(b.ctx, ty) - 1);
             let limits = [(Combiner::SMax, -half), (Combiner::SMin, half - 1)];
             clamped(b, "llvm.fptosi.sat", ty, x, &limits)
-        }),
-        "fptoui.sat" => ("if", |b, ty, x| {
+        },
+        "fptoui.sat" => |b, ty, x| {
             let highest = (1 << scalar_bits(b.ctx, ty)) - 1;
             clamped(b, "llvm.fptoui.sat", ty, x, &[(Combiner::UMin, highest)])
-        }),
+        },
         _ => return None,
     })
 }

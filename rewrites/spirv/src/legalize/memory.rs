@@ -16,9 +16,11 @@ pub(super) enum Split {
     Members(Vec<(u64, TypeHandle)>),
     /// As an integer of this width, in pieces of 8, 4, 2 and 1 bytes.
     Bits(u32),
+    /// The type is plain, but OpenCL aligns it further.
+    Misaligned,
 }
 
-/// One access to a type that is not plain  =>  an access to each of its parts.
+/// One access to a type that is not plain, or not aligned  =>  accesses to its parts.
 pub(super) struct SplitAccess<'a>(pub &'a Platform<'a>);
 
 impl Pattern for SplitAccess<'_> {
@@ -35,8 +37,13 @@ impl Pattern for SplitAccess<'_> {
     }
 
     fn check(&self, ctx: &Context, AnyOp(op): AnyOp) -> Match<Split> {
-        let (ty, layout) = (PlainAccess::of(ctx, self.0, op).ty, &self.0.module.layout);
-        require!(!self.0.is_plain(ctx, ty));
+        let PlainAccess { ty, pointer, stored, align } = PlainAccess::of(ctx, self.0, op);
+        if self.0.is_plain(ctx, ty) {
+            require!(self.0.is_misaligned(ctx, ty, align));
+            require!(stored.is_none() || is_writable(self.0.class_of(ctx, pointer)));
+            return Ok(Split::Misaligned);
+        }
+        let layout = &self.0.module.layout;
         let size = layout.of(ctx, ty).map(|layout| layout.size).filter(|size| *size < 1 << 31);
         let size = size.ok_or("the type is too large to split")?;
         let evenly = |element, count: u64, stride: u64| {
@@ -62,6 +69,7 @@ impl Pattern for SplitAccess<'_> {
     fn rewrite(&self, b: &mut Builder, AnyOp(op): AnyOp, split: Split) {
         let access = PlainAccess::of(b.ctx, self.0, op);
         let result = match split {
+            Split::Misaligned => realign(b, self.0, op, access),
             Split::Bits(bits) => access_bits(b, op, &access, bits),
             Split::Members(members) => {
                 let is_vector = access.ty.shape(b.ctx).1.is_some();
@@ -104,58 +112,33 @@ fn access_bits(b: &mut Builder, op: OpPtr, access: &PlainAccess, bits: u32) -> O
     loaded.map(|raw| b.bitcast(raw, access.ty))
 }
 
-/// A misaligned access  =>  `vloadn` or `vstoren`, or else a copy of bytes by way of the stack.
-pub(super) struct AlignAccess<'a>(pub &'a Platform<'a>);
-
-impl Pattern for AlignAccess<'_> {
-    const NAME: &'static str = "align-access";
-    type Root = AnyOp;
-    type Plan = ();
-
-    fn benefit(&self) -> u32 {
-        SPLIT
+/// `vloadn` or `vstoren`, or else a copy of bytes by way of the stack.
+fn realign(b: &mut Builder, platform: &Platform, op: OpPtr, access: PlainAccess) -> Option<Value> {
+    let PlainAccess { ty, pointer, stored, align } = access;
+    let is_volatile = op.flags(b.ctx).contains(Flags::VOLATILE);
+    if let TypeKind::Vector(element, length) = ty.kind(b.ctx)
+        && !is_volatile
+        && !platform.is_misaligned(b.ctx, element, align)
+    {
+        let (first, offset) =
+            (platform.view(b, pointer, element), b.int(platform.size_type(b.ctx), 0));
+        let result = match stored {
+            Some(value) => b.emit(OpenCl::vstoren, ty::void(b.ctx), [value, offset, first]),
+            None => b.emit(OpenCl::vloadn, ty, operands![offset, first, length]),
+        };
+        return stored.is_none().then_some(result);
     }
-
-    fn op_types(&self) -> Vec<TypeId> {
-        OpcodeSet::of(&[Opcode::Load, Opcode::Store]).op_types()
+    // The padding of a vector of three is not part of the access.
+    let size = platform.module.layout.of(b.ctx, ty).expect("a plain type").size;
+    let size = ty.bits(b.ctx).map_or(size, |bits| bits / 8);
+    let size = b.int(platform.size_type(b.ctx), size.into());
+    let natural = platform.natural_alignment(b.ctx, ty);
+    let slot = stack_slot(b, platform, ty, natural);
+    if let Some(value) = stored {
+        b.store(value, slot, natural);
+        copy_bytes(b, [pointer, slot, size], align, is_volatile);
+        return None;
     }
-
-    fn check(&self, ctx: &Context, AnyOp(op): AnyOp) -> Match<()> {
-        let access = PlainAccess::of(ctx, self.0, op);
-        require!(self.0.is_misaligned(ctx, access.ty, access.align));
-        require!(access.stored.is_none() || is_writable(self.0.class_of(ctx, access.pointer)));
-        Ok(())
-    }
-
-    fn rewrite(&self, b: &mut Builder, AnyOp(op): AnyOp, (): ()) {
-        let platform = self.0;
-        let PlainAccess { ty, pointer, stored, align } = PlainAccess::of(b.ctx, platform, op);
-        let is_volatile = op.flags(b.ctx).contains(Flags::VOLATILE);
-        if let TypeKind::Vector(element, length) = ty.kind(b.ctx)
-            && !is_volatile
-            && !platform.is_misaligned(b.ctx, element, align)
-        {
-            let (first, offset) =
-                (platform.view(b, pointer, element), b.int(platform.size_type(b.ctx), 0));
-            let result = match stored {
-                Some(value) => b.emit(OpenCl::vstoren, ty::void(b.ctx), [value, offset, first]),
-                None => b.emit(OpenCl::vloadn, ty, operands![offset, first, length]),
-            };
-            return b.finish(op, stored.is_none().then_some(result));
-        }
-        // The padding of a vector of three is not part of the access.
-        let size = platform.module.layout.of(b.ctx, ty).expect("a plain type").size;
-        let size = ty.bits(b.ctx).map_or(size, |bits| bits / 8);
-        let size = b.int(platform.size_type(b.ctx), size.into());
-        let natural = platform.natural_alignment(b.ctx, ty);
-        let slot = stack_slot(b, platform, ty, natural);
-        if let Some(value) = stored {
-            b.store(value, slot, natural);
-            copy_bytes(b, [pointer, slot, size], align, is_volatile);
-            return b.erase(op);
-        }
-        copy_bytes(b, [slot, pointer, size], align, is_volatile);
-        let loaded = b.load(ty, slot, natural);
-        b.replace(op, loaded);
-    }
+    copy_bytes(b, [slot, pointer, size], align, is_volatile);
+    Some(b.load(ty, slot, natural))
 }

@@ -1,6 +1,5 @@
 //! Patterns that rewrite an op into LLVM ops which SPIR-V has counterparts for.
 
-mod amdgpu;
 mod atomics;
 mod floats;
 mod hints;
@@ -17,13 +16,11 @@ use wavefold_spirv_dialect::Platform;
 pub(crate) fn patterns<'a>(platform: &'a Platform) -> PatternSet<'a> {
     PatternSet::new()
         .with(hints::DropHint)
-        .with(hints::DropUnusedMetadata)
         .with(intrinsics::ExpandIntrinsic(platform))
         .with(floats::RelaxComparison)
         .with(ranges::MemoryIntrinsic(platform))
         .with(masked::MaskedAccess(platform))
         .with(memory::SplitAccess(platform))
-        .with(memory::AlignAccess(platform))
         .with(atomics::ExpandAtomic(platform))
         .with(shapes::Scalarize)
         .with(shapes::Repack)

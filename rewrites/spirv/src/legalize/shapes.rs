@@ -9,7 +9,7 @@ use wavefold_spirv_dialect::{BuildSpirv, container_bits, is_odd_vector, odd_widt
 
 use crate::{
     benefit::{SPLIT, WIDEN},
-    intrinsic::{check_native, stem},
+    intrinsic::check_native,
     select::is_math_intrinsic,
 };
 
@@ -36,20 +36,19 @@ impl Pattern for Scalarize {
         SPLIT
     }
 
-    fn check(&self, ctx: &Context, AnyOp(op): AnyOp) -> Match<u32> {
+    fn op_types(&self) -> Vec<TypeId> {
         use Opcode::{Bitcast, FCmp, FNeg, Gep, ICmp, Select};
-        let opcode = op.opcode(ctx);
-        require!(
-            opcode.is_int_binary()
-                || opcode.is_float_binary()
-                || opcode.is_cast() && opcode != Bitcast
-                || matches!(opcode, FNeg | ICmp | FCmp | Select | Gep | Opcode::Call)
-        );
+        let binary = OpcodeSet::INT_BINARY.union(OpcodeSet::FLOAT_BINARY);
+        let others = OpcodeSet::of(&[FNeg, ICmp, FCmp, Select, Gep, Opcode::Call]);
+        binary.union(others).union(OpcodeSet::CASTS).without(OpcodeSet::of(&[Bitcast])).op_types()
+    }
+
+    fn check(&self, ctx: &Context, AnyOp(op): AnyOp) -> Match<u32> {
         let length = op.result_type(ctx).shape(ctx).1.ok_or_else(Miss::unrelated)?;
         let mut values = op.operands(ctx).into_iter().chain([op.result(ctx)]);
         require!(values.any(|value| is_odd_vector(ctx, value.get_type(ctx))));
         if let Some(call) = Call::of(ctx, op) {
-            require!(is_math_intrinsic(&stem(ctx, call)?));
+            require!(is_math_intrinsic(ctx, call));
         }
         Ok(length)
     }
@@ -86,9 +85,8 @@ impl Pattern for Widen {
     }
 
     fn op_types(&self) -> Vec<TypeId> {
-        use Opcode::*;
-        let arithmetic = OpcodeSet::of(&[Add, Sub, Mul, UDiv, SDiv, URem, SRem, Shl, LShr, AShr]);
-        arithmetic.union(OpcodeSet::of(&[FPToUI, FPToSI, UIToFP, SIToFP, Opcode::ICmp])).op_types()
+        let compare = OpcodeSet::of(&[Opcode::ICmp]);
+        OpcodeSet::INT_ARITHMETIC.union(OpcodeSet::CONVERSIONS).union(compare).op_types()
     }
 
     fn check(&self, ctx: &Context, AnyOp(op): AnyOp) -> Match<Opcode> {

@@ -1,26 +1,15 @@
 //! Math, integer, common, geometric and relational functions.
 
-use std::sync::LazyLock;
-
-use rustc_hash::FxHashMap;
 use wavefold_dialects::prelude::*;
 use wavefold_rewrite::Builder;
-use wavefold_spirv_dialect::{BuildSpirv, Core, OpenCl};
+use wavefold_spirv_dialect::{BuildSpirv, Core, extended_instruction};
 
 use super::{
     candidate::{Build, Candidate},
     mangling::Class,
 };
 
-/// The instructions of `OpenCL.std` that take only values, by name.
-static INSTRUCTIONS: LazyLock<FxHashMap<String, OpenCl>> = LazyLock::new(|| {
-    let all = (0..=OpenCl::u_mad_hi as u32).filter_map(OpenCl::from_u32);
-    let others = [OpenCl::vloadn..=OpenCl::vstorea_halfn_r, OpenCl::printf..=OpenCl::prefetch];
-    let wanted = all.filter(|code| !others.iter().any(|range| range.contains(code)));
-    wanted.map(|code| (format!("{code:?}"), code)).collect()
-});
-
-/// The number of parameters of a function that is one of those.
+/// The number of parameters of a function that is an instruction of `OpenCL.std`.
 fn arity(name: &str) -> usize {
     const TWO: &str = "abs_diff add_sat atan2 atan2pi copysign cross distance fast_distance fdim \
         fmax fmax_common fmin fmin_common fmod fract frexp hadd half_divide half_powr hypot ldexp \
@@ -76,7 +65,7 @@ fn extended(call: &Candidate) -> Option<Build> {
     let instruction = if takes_integers || takes_any { name } else { &overload };
     let is_float = call.builtin.class()? == Class::Float;
     let is_builtin = !(takes_integers && is_float) && has_builtin_types(call);
-    let code = *INSTRUCTIONS.get(instruction).filter(|_| is_builtin)?;
+    let code = extended_instruction(instruction).filter(|_| is_builtin)?;
     let writes_integers = matches!(name, "frexp" | "remquo" | "lgamma_r");
     call.lower(&[&"_".repeat(1 + arity(name))], move |b, site| {
         let written = if writes_integers { b.ints_like(site.ty, 32) } else { site.ty };

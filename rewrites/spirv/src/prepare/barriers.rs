@@ -3,11 +3,11 @@
 use pliron::irbuild::{listener::DummyListener, rewriter::IRRewriter};
 use rustc_hash::FxHashSet;
 use wavefold_analysis::Uniformity;
-use wavefold_dialects::{Cfg, Dominators, gpu::Barrier, prelude::*};
+use wavefold_dialects::{Cfg, Dominators, prelude::*};
 use wavefold_pass::Facts;
 use wavefold_rewrite::{Builder, Remarks};
 
-use crate::notes;
+use crate::{notes, select::is_wave_barrier};
 
 /// Turns each barrier of a wave that some lanes may miss into a fence.
 pub(super) fn relax_partial(
@@ -34,11 +34,6 @@ pub(super) fn relax_partial(
             b.erase(op);
         }
     }
-}
-
-fn is_wave_barrier(ctx: &Context, op: OpPtr) -> bool {
-    matches!(op.try_props(ctx), Some(Barrier::Wave | Barrier::WaveFenced))
-        || Call::of(ctx, op).is_some_and(|call| call.is_intrinsic(ctx, "llvm.amdgcn.wave.barrier"))
 }
 
 /// The blocks between a divergent branch and its join, if all lanes enter the function together.

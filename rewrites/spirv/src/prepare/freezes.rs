@@ -105,7 +105,9 @@ fn undefined_among_feeders(
 fn inputs(ctx: &Context, value: Value) -> Vec<Value> {
     match value.definition(ctx) {
         Some((Opcode::Freeze, _)) => Vec::new(),
-        Some((opcode, op)) if opcode.is_pure() || opcode == Opcode::Call => op.operands(ctx),
+        Some((opcode, op)) if op.meaning(ctx).is_pure() || opcode == Opcode::Call => {
+            op.operands(ctx)
+        }
         _ => phi_inputs(ctx, value).into_iter().map(|input| input.1).collect(),
     }
 }

@@ -9,7 +9,7 @@ mod tables;
 use pliron::{basic_block::BasicBlock, operation::Operation, result::Result};
 use rustc_hash::FxHashSet;
 use wavefold_analysis::Cycles;
-use wavefold_dialects::{Cfg, SymbolId, prelude::*};
+use wavefold_dialects::{Cfg, OpcodeSet, SymbolId, prelude::*};
 use wavefold_pass::{Backend, Facts, Settings};
 use wavefold_rewrite::{Match, Remarks, nested_ops, require};
 use wavefold_spirv_dialect::{AtOp, Platform, Program, Routine};
@@ -65,7 +65,7 @@ pub(crate) fn check_ops(ctx: &Context, platform: &Platform, root: OpPtr) -> Resu
             format!("`{}` is not an LLVM or a `gpu` op", Operation::get_opid(op, ctx))
         );
         require!(
-            opcode == Opcode::IsSpace || !opcode.keyword().starts_with("amdgpu."),
+            opcode == Opcode::IsSpace || !OpcodeSet::AMDGPU.contains(opcode),
             format!("only AMD has `{}`", opcode.keyword())
         );
         // A constant is checked where it is used, which has a line.

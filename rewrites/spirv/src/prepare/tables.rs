@@ -9,7 +9,7 @@ use pliron::{
     result::Result,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
-use wavefold_dialects::{Convention, OpcodeSet, SymbolId, edges, prelude::*};
+use wavefold_dialects::{Conduct, Convention, OpcodeSet, SymbolId, edges, prelude::*};
 use wavefold_rewrite::Builder;
 use wavefold_spirv_dialect::{AtOp, Platform, Program};
 
@@ -91,7 +91,7 @@ fn escape(ctx: &Context, pointer: Value) -> Option<OpPtr> {
                     waiting
                         .extend(edge.map(|it| it.target.arguments(ctx)[index - it.operands.start]));
                 }
-                _ if Call::of(ctx, user).is_some_and(|call| only_reads(ctx, call, index)) => {}
+                _ if Call::of(ctx, user).is_some_and(|call| forgets(ctx, call, index)) => {}
                 _ => return Some(user),
             }
         }
@@ -99,10 +99,7 @@ fn escape(ctx: &Context, pointer: Value) -> Option<OpPtr> {
     None
 }
 
-fn only_reads(ctx: &Context, call: Call, operand: usize) -> bool {
+fn forgets(ctx: &Context, call: Call, operand: usize) -> bool {
     let param = call.signature(ctx).param(operand.saturating_sub(call.argument_range(ctx).start));
-    let is_copy = ["llvm.memcpy", "llvm.memmove", "llvm.masked.load"]
-        .iter()
-        .any(|it| call.is_intrinsic(ctx, it));
-    is_copy || param.has("byval")
+    call.op.meaning(ctx).conduct == Conduct::Accesses || param.has("byval")
 }

@@ -37,7 +37,7 @@ pub(super) fn compute(b: &mut Builder, platform: &Platform, op: OpPtr) -> Option
         Opcode::FRem => Core::FRem,
         _ => Core::FNegate,
     };
-    let result = b.emit(code, op.result_type(b.ctx), &op.operands(b.ctx));
+    let result = b.emit(code, op.result_type(b.ctx), op.operands(b.ctx));
     let (flags, options) = (op.flags(b.ctx), platform.options);
     let mode = fast_math_mode(flags);
     if op.opcode(b.ctx).is_float_binary() && !mode.is_empty() {
@@ -83,7 +83,7 @@ pub(super) fn compare_integers(b: &mut Builder, platform: &Platform, op: OpPtr) 
         ICmp::UGE => Core::UGreaterThanEqual,
     };
     let operands = [0, 1].map(|index| platform.as_number(b, op.operand(b.ctx, index)));
-    Some(b.emit(code, op.result_type(b.ctx), &operands))
+    Some(b.emit(code, op.result_type(b.ctx), operands))
 }
 
 pub(super) fn compare_floats(b: &mut Builder, _: &Platform, op: OpPtr) -> Option<Value> {
@@ -113,7 +113,7 @@ pub(super) fn compare_floats(b: &mut Builder, _: &Platform, op: OpPtr) -> Option
 pub(super) fn choose(b: &mut Builder, platform: &Platform, op: OpPtr) -> Option<Value> {
     let [condition, if_true, if_false] = [0, 1, 2].map(|index| op.operand(b.ctx, index));
     let ty = op.result_type(b.ctx);
-    let result = match ty.shape(b.ctx).0 {
+    Some(match ty.shape(b.ctx).0 {
         TypeKind::Int(_) | TypeKind::Float(_) => {
             let condition = b.broadcast(condition, ty);
             b.emit(Core::Select, ty, [condition, if_true, if_false])
@@ -126,6 +126,5 @@ pub(super) fn choose(b: &mut Builder, platform: &Platform, op: OpPtr) -> Option<
             b.retype(chosen, ty)
         }
         _ => b.if_then(condition, vec![if_false], |_| vec![if_true])[0],
-    };
-    Some(result)
+    })
 }

@@ -1,9 +1,11 @@
 //! Intrinsics that are one instruction, most of them of `OpenCL.std`.
 
 use spirv::{Decoration, FPRoundingMode};
-use wavefold_dialects::prelude::*;
+use wavefold_dialects::{Intrinsic, prelude::*};
 use wavefold_rewrite::{Builder, Match, Miss, Pattern};
-use wavefold_spirv_dialect::{BuildSpirv, Code, Core, Instruction, OpenCl, scalar_bits};
+use wavefold_spirv_dialect::{
+    BuildSpirv, Code, Core, Instruction, OpenCl, extended_instruction, scalar_bits,
+};
 
 use crate::intrinsic::{check_native, check_signature, metadata_string, stem};
 
@@ -22,77 +24,77 @@ enum Shape {
     Saturated,
 }
 
-fn look_up(stem: &str) -> Option<(Code, &'static str, Shape)> {
+fn look_up(stem: &str) -> Option<(Code, Shape)> {
     use Shape::*;
-    let unary = |code: OpenCl| (code.into(), "Ff", Same);
-    let binary = |code: Code| (code, "FfF", Same);
-    let integers = |code: OpenCl| (code.into(), "IiI", Same);
-    Some(match stem.strip_prefix(CONSTRAINED).unwrap_or(stem) {
-        "fmuladd" | "fma" => (OpenCl::fma.into(), "FfFF", Same),
-        "acos" => unary(OpenCl::acos),
-        "asin" => unary(OpenCl::asin),
-        "atan" => unary(OpenCl::atan),
-        "ceil" => unary(OpenCl::ceil),
-        "cos" => unary(OpenCl::cos),
-        "cosh" => unary(OpenCl::cosh),
-        "exp" => unary(OpenCl::exp),
-        "exp2" => unary(OpenCl::exp2),
-        "exp10" => unary(OpenCl::exp10),
-        "fabs" => unary(OpenCl::fabs),
-        "floor" => unary(OpenCl::floor),
-        "log" => unary(OpenCl::log),
-        "log2" => unary(OpenCl::log2),
-        "log10" => unary(OpenCl::log10),
-        "rint" | "nearbyint" | "roundeven" => unary(OpenCl::rint),
-        "round" => unary(OpenCl::round),
-        "sin" => unary(OpenCl::sin),
-        "sinh" => unary(OpenCl::sinh),
-        "sqrt" => unary(OpenCl::sqrt),
-        "tan" => unary(OpenCl::tan),
-        "tanh" => unary(OpenCl::tanh),
-        "trunc" => unary(OpenCl::trunc),
-        "atan2" => binary(OpenCl::atan2.into()),
-        "copysign" => binary(OpenCl::copysign.into()),
-        "maxnum" => binary(OpenCl::fmax.into()),
-        "minnum" => binary(OpenCl::fmin.into()),
-        "pow" => binary(OpenCl::pow.into()),
-        "powi" => (OpenCl::pown.into(), "Ffi", WithExponent),
-        "ldexp" => (OpenCl::ldexp.into(), "Ffi", WithExponent),
-        "frexp" => (OpenCl::frexp.into(), "ef", TwoResults),
-        "modf" => (OpenCl::modf.into(), "df", TwoResults),
-        "sincos" => (OpenCl::sincos.into(), "df", TwoResults),
-        "fadd" => binary(Core::FAdd.into()),
-        "fsub" => binary(Core::FSub.into()),
-        "fmul" => binary(Core::FMul.into()),
-        "fdiv" => binary(Core::FDiv.into()),
-        "frem" => binary(Core::FRem.into()),
-        "fpext" | "fptrunc" => (Core::FConvert.into(), "ff", Same),
-        "sitofp" => (Core::ConvertSToF.into(), "fi", Same),
-        "uitofp" => (Core::ConvertUToF.into(), "fi", Same),
-        "fptosi" => (Core::ConvertFToS.into(), "if", Same),
-        "fptoui" => (Core::ConvertFToU.into(), "if", Same),
-        "fptosi.sat" => (Core::ConvertFToS.into(), "if", Saturated),
-        "fptoui.sat" => (Core::ConvertFToU.into(), "if", Saturated),
-        "smax" => integers(OpenCl::s_max),
-        "smin" => integers(OpenCl::s_min),
-        "umax" => integers(OpenCl::u_max),
-        "umin" => integers(OpenCl::u_min),
-        "sadd.sat" => integers(OpenCl::s_add_sat),
-        "uadd.sat" => integers(OpenCl::u_add_sat),
-        "ssub.sat" => integers(OpenCl::s_sub_sat),
-        "usub.sat" => integers(OpenCl::u_sub_sat),
-        "abs" => (OpenCl::s_abs.into(), "Iii", WithFlag),
-        "ctlz" => (OpenCl::clz.into(), "Iii", WithFlag),
-        "cttz" => (OpenCl::ctz.into(), "Iii", WithFlag),
-        "ctpop" => (Core::BitCount.into(), "Ii", Same),
-        "bitreverse" => (Core::BitReverse.into(), "Ii", Same),
+    let (code, shape) = match stem {
+        "fptosi.sat" => return Some((Core::ConvertFToS.into(), Saturated)),
+        "fptoui.sat" => return Some((Core::ConvertFToU.into(), Saturated)),
+        "ctpop" => return Some((Core::BitCount.into(), Same)),
+        "bitreverse" => return Some((Core::BitReverse.into(), Same)),
+        "acos" | "asin" | "atan" | "atan2" | "ceil" | "copysign" | "cos" | "cosh" | "exp"
+        | "exp2" | "exp10" | "fabs" | "floor" | "fma" | "log" | "log2" | "log10" | "pow"
+        | "rint" | "round" | "sin" | "sinh" | "sqrt" | "tan" | "tanh" | "trunc" => {
+            (extended_instruction(stem)?, Same)
+        }
+        "fmuladd" => (OpenCl::fma, Same),
+        "nearbyint" | "roundeven" => (OpenCl::rint, Same),
+        "maxnum" => (OpenCl::fmax, Same),
+        "minnum" => (OpenCl::fmin, Same),
+        "powi" => (OpenCl::pown, WithExponent),
+        "ldexp" => (OpenCl::ldexp, WithExponent),
+        "frexp" | "modf" | "sincos" => (extended_instruction(stem)?, TwoResults),
+        "smax" | "smin" | "umax" | "umin" | "sadd.sat" | "uadd.sat" | "ssub.sat" | "usub.sat" => {
+            let (sign, operation) = stem.split_at(1);
+            (extended_instruction(&format!("{sign}_{}", operation.replace('.', "_")))?, Same)
+        }
+        "abs" => (OpenCl::s_abs, WithFlag),
+        "ctlz" => (OpenCl::clz, WithFlag),
+        "cttz" => (OpenCl::ctz, WithFlag),
+        _ => return None,
+    };
+    Some((code.into(), shape))
+}
+
+/// The constrained intrinsics that are instructions of LLVM otherwise, with their signatures.
+fn constrained_instruction(name: &str) -> Option<(Core, &'static str)> {
+    Some(match name {
+        "fadd" => (Core::FAdd, "FfF"),
+        "fsub" => (Core::FSub, "FfF"),
+        "fmul" => (Core::FMul, "FfF"),
+        "fdiv" => (Core::FDiv, "FfF"),
+        "frem" => (Core::FRem, "FfF"),
+        "fpext" | "fptrunc" => (Core::FConvert, "ff"),
+        "sitofp" => (Core::ConvertSToF, "fi"),
+        "uitofp" => (Core::ConvertUToF, "fi"),
+        "fptosi" => (Core::ConvertFToS, "if"),
+        "fptoui" => (Core::ConvertFToU, "if"),
         _ => return None,
     })
 }
 
+/// The instruction for a call. The verifier does not check the types of a constrained one.
+fn instruction(ctx: &Context, call: Call) -> Match<(Code, Shape)> {
+    let stem = stem(ctx, call)?;
+    let Some(name) = stem.strip_prefix(CONSTRAINED) else {
+        return look_up(&stem).ok_or_else(Miss::unrelated);
+    };
+    if let Some((code, signature)) = constrained_instruction(name) {
+        return check_signature(ctx, call, signature).map(|()| (code.into(), Shape::Same));
+    }
+    let types: Vec<_> = values(ctx, call).iter().map(|value| value.get_type(ctx)).collect();
+    let fits = Intrinsic::named(name).name_for(ctx, call.op.result_type(ctx), &types).is_some();
+    look_up(name).filter(|_| fits).ok_or_else(Miss::unrelated)
+}
+
+fn values(ctx: &Context, call: Call) -> Vec<Value> {
+    let mut arguments = call.arguments(ctx);
+    arguments.retain(|argument| argument.type_kind(ctx) != TypeKind::Metadata);
+    arguments
+}
+
 /// Whether the intrinsic gives each element of its one result from the same element of its arguments.
-pub(crate) fn is_math_intrinsic(stem: &str) -> bool {
-    look_up(stem).is_some_and(|(.., shape)| shape != Shape::TwoResults)
+pub(crate) fn is_math_intrinsic(ctx: &Context, call: Call) -> bool {
+    instruction(ctx, call).is_ok_and(|(_, shape)| shape != Shape::TwoResults)
 }
 
 pub(super) struct MathIntrinsic;
@@ -133,8 +135,7 @@ impl Pattern for MathIntrinsic {
     type Plan = MathPlan;
 
     fn check(&self, ctx: &Context, call: Call) -> Match<MathPlan> {
-        let (code, signature, shape) = look_up(&stem(ctx, call)?).ok_or_else(Miss::unrelated)?;
-        check_signature(ctx, call, signature)?;
+        let (code, shape) = instruction(ctx, call)?;
         check_native(ctx, call.op)?;
         Ok(MathPlan { code, shape, rounding: rounding(ctx, call) })
     }
@@ -146,8 +147,7 @@ impl Pattern for MathIntrinsic {
     }
 
     fn rewrite(&self, b: &mut Builder, call: Call, MathPlan { code, shape, rounding }: MathPlan) {
-        let (ty, mut arguments) = (call.op.result_type(b.ctx), call.arguments(b.ctx));
-        arguments.retain(|argument| argument.type_kind(b.ctx) != TypeKind::Metadata);
+        let (ty, mut arguments) = (call.op.result_type(b.ctx), values(b.ctx, call));
         match shape {
             Shape::WithFlag => drop(arguments.pop()),
             Shape::WithExponent => {

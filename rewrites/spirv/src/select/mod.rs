@@ -13,7 +13,7 @@ mod wave;
 
 pub(crate) use atomics::{has_instruction, scope, semantics};
 pub(crate) use math::is_math_intrinsic;
-pub(crate) use wave::ballot_words;
+pub(crate) use wave::{ballot_words, is_wave_barrier};
 use wavefold_dialects::prelude::*;
 use wavefold_rewrite::{AnyOp, Builder, Match, Miss, Pattern, PatternSet};
 use wavefold_spirv_dialect::{BuildSpirv, Platform};
@@ -26,6 +26,7 @@ type Check = fn(&Context, &Platform, OpPtr) -> Match<()>;
 /// Builds an op's result, if it has one.
 type Selection = fn(&mut Builder, &Platform, OpPtr) -> Option<Value>;
 
+/// A call of an intrinsic that raises to an op is selected as that op.
 fn look_up(opcode: Opcode) -> Option<(Check, Selection)> {
     use Opcode::*;
     let always: Check = |_, _, _| Ok(());
@@ -67,7 +68,7 @@ impl Pattern for SelectOp<'_> {
     type Plan = Selection;
 
     fn check(&self, ctx: &Context, AnyOp(op): AnyOp) -> Match<Selection> {
-        let (check, selection) = look_up(op.opcode(ctx)).ok_or_else(Miss::unrelated)?;
+        let (check, selection) = look_up(op.form(ctx).opcode()).ok_or_else(Miss::unrelated)?;
         check(ctx, self.0, op).map(|()| selection)
     }
 

@@ -2,7 +2,7 @@
 
 use pliron_llvm::ops::GepIndex;
 use spirv::StorageClass;
-use wavefold_dialects::{Gep, SymbolKind, amdgpu, prelude::*};
+use wavefold_dialects::{Form, Gep, SymbolKind, prelude::*};
 use wavefold_rewrite::{Builder, Match, require};
 use wavefold_spirv_dialect::{
     BuildSpirv, Core, FUNCTION_POINTER, Platform, cast_route, odd_width, pointer_to, scalar_bits,
@@ -79,15 +79,14 @@ pub(super) fn check_space_cast(ctx: &Context, platform: &Platform, op: OpPtr) ->
 
 pub(super) fn cast_space(b: &mut Builder, platform: &Platform, op: OpPtr) -> Option<Value> {
     let (source, ty) = (op.operand(b.ctx, 0), op.result_type(b.ctx));
-    let result = if Constant::of(b.ctx, source) == Some(Constant::Zero) {
+    Some(if Constant::of(b.ctx, source) == Some(Constant::Zero) {
         b.constant(ty, Constant::Zero)
     } else {
         let pointee = platform.made_with(b.ctx, source);
         let pointee = pointee.unwrap_or_else(|| platform.pointee(b.ctx, op.result(b.ctx)));
         let source = platform.view(b, source, pointee);
         platform.adapt(b, source, ty)
-    };
-    Some(result)
+    })
 }
 
 pub(super) fn check_integer_cast(ctx: &Context, platform: &Platform, op: OpPtr) -> Match<()> {
@@ -112,8 +111,8 @@ pub(super) fn check_space_test(_: &Context, platform: &Platform, _: OpPtr) -> Ma
 }
 
 pub(super) fn test_space(b: &mut Builder, platform: &Platform, op: OpPtr) -> Option<Value> {
-    let class = match op.props(b.ctx) {
-        amdgpu::Space(AddressSpace::Private) => StorageClass::Function,
+    let class = match op.form(b.ctx) {
+        Form::IsSpace(AddressSpace::Private) => StorageClass::Function,
         _ => StorageClass::Workgroup,
     };
     Some(platform.points_into(b, op.operand(b.ctx, 0), class))

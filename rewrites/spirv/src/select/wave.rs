@@ -4,7 +4,7 @@ use std::any::TypeId;
 
 use spirv::{BuiltIn, GroupOperation, MemorySemantics, Scope};
 use wavefold_dialects::{
-    OpcodeSet,
+    Form, OpcodeSet,
     gpu::{Barrier, Combiner, Id, Reduction, Scan, Shuffle, Vote},
     prelude::*,
 };
@@ -25,8 +25,8 @@ pub(crate) fn ballot_words(b: &mut Builder, condition: Value) -> Value {
 
 pub(super) fn poll(b: &mut Builder, _: &Platform, op: OpPtr) -> Option<Value> {
     let ty = op.result_type(b.ctx);
-    let condition = op.operands(b.ctx).pop().unwrap_or_else(|| b.bool(true));
-    Some(match op.opcode(b.ctx) {
+    let condition = op.operands(b.ctx).first().copied().unwrap_or_else(|| b.bool(true));
+    Some(match op.form(b.ctx).opcode() {
         Opcode::Elect => b.emit(Core::GroupNonUniformElect, ty, [WAVE]),
         Opcode::Vote => match op.props(b.ctx) {
             Vote::All => b.emit(Core::GroupNonUniformAll, ty, operands![WAVE, condition]),
@@ -34,11 +34,13 @@ pub(super) fn poll(b: &mut Builder, _: &Platform, op: OpPtr) -> Option<Value> {
         },
         Opcode::Ballot => {
             let words = ballot_words(b, condition);
-            let low = match ty.bits(b.ctx) {
-                Some(32) => b.extract_element(words, 0),
-                _ => b.shuffle_vector(words, words, vec![0, 1]),
-            };
-            b.bitcast(low, ty)
+            if ty.bits(b.ctx) <= Some(32) {
+                let low = b.extract_element(words, 0);
+                return Some(b.resize(low, ty));
+            }
+            let low = b.shuffle_vector(words, words, vec![0, 1]);
+            let low = b.bitcast(low, ty::int(b.ctx, 64));
+            b.resize(low, ty)
         }
         opcode => {
             let active = ballot_words(b, condition);
@@ -84,7 +86,8 @@ pub(super) fn check_read(ctx: &Context, _: &Platform, op: OpPtr) -> Match<()> {
 }
 
 pub(super) fn read(b: &mut Builder, platform: &Platform, op: OpPtr) -> Option<Value> {
-    let (value, lane) = (op.operand(b.ctx, 0), op.operands(b.ctx).get(1).copied());
+    let has_lane = op.form(b.ctx).opcode() != Opcode::ReadFirstLane;
+    let (value, lane) = (op.operand(b.ctx, 0), has_lane.then(|| op.operand(b.ctx, 1)));
     let code = match (lane, op.try_props::<Shuffle>(b.ctx)) {
         (None, _) => Core::GroupNonUniformBroadcastFirst,
         // Before SPIR-V 1.5, a broadcast takes only a constant lane.
@@ -158,7 +161,7 @@ impl Pattern for CombineLanes {
     type Plan = ();
 
     fn op_types(&self) -> Vec<TypeId> {
-        OpcodeSet::of(&[Opcode::Reduce, Opcode::Scan]).op_types()
+        OpcodeSet::FOLDS.op_types()
     }
 
     fn check(&self, _: &Context, _: AnyOp) -> Match<()> {
@@ -206,7 +209,8 @@ impl Pattern for CombineLanes {
 }
 
 /// The input variable of an id, and the dimension if it is a vector.
-fn variable(id: Id) -> Match<(BuiltIn, Option<u32>)> {
+fn variable(form: Form) -> Match<(BuiltIn, Option<u32>)> {
+    let Form::Id(id) = form else { unreachable!("only ids come here") };
     Ok(match id {
         Id::WorkItemX => (BuiltIn::LocalInvocationId, Some(0)),
         Id::WorkItemY => (BuiltIn::LocalInvocationId, Some(1)),
@@ -221,11 +225,11 @@ fn variable(id: Id) -> Match<(BuiltIn, Option<u32>)> {
 }
 
 pub(super) fn check_id(ctx: &Context, _: &Platform, op: OpPtr) -> Match<()> {
-    variable(op.props(ctx)).map(drop)
+    variable(op.form(ctx)).map(drop)
 }
 
 pub(super) fn id(b: &mut Builder, platform: &Platform, op: OpPtr) -> Option<Value> {
-    let (built_in, dimension) = variable(op.props(b.ctx)).expect("it was checked");
+    let (built_in, dimension) = variable(op.form(b.ctx)).expect("it was checked");
     let word = b.int_type(32);
     let result = match dimension {
         None => b.built_in(built_in, word),
@@ -238,12 +242,13 @@ pub(super) fn id(b: &mut Builder, platform: &Platform, op: OpPtr) -> Option<Valu
     Some(result)
 }
 
+pub(crate) fn is_wave_barrier(ctx: &Context, op: OpPtr) -> bool {
+    matches!(op.form(ctx), Form::Barrier(Barrier::Wave | Barrier::WaveFenced))
+}
+
 /// Every barrier is fenced: OpenCL's consumers order memory by a barrier's own semantics alone.
 pub(super) fn barrier(b: &mut Builder, _: &Platform, op: OpPtr) -> Option<Value> {
-    let scope = match op.props(b.ctx) {
-        Barrier::Wave | Barrier::WaveFenced => WAVE,
-        Barrier::Workgroup | Barrier::WorkgroupFenced => Scope::Workgroup,
-    };
+    let scope = if is_wave_barrier(b.ctx, op) { WAVE } else { Scope::Workgroup };
     b.perform(
         Core::ControlBarrier,
         operands![scope, scope, MemorySemantics::ACQUIRE_RELEASE | SHARED],

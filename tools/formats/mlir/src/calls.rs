@@ -4,9 +4,8 @@ use pliron::result::Result;
 use wavefold_dialects::{Signature, prelude::*};
 
 use crate::{
-    instructions::fast_math,
     metadata,
-    syntax::{dictionary, enclosed, list, string, symbol, when},
+    syntax::{dictionary, enclosed, fast_math, list, string, symbol, when},
     writer::Writer,
 };
 

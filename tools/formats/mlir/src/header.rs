@@ -88,7 +88,8 @@ impl Writer<'_> {
             entries.push(format!("llvm.data_layout = {}", string(layout)));
         }
         if !header.triple.is_empty() {
-            entries.push(format!("llvm.target_triple = {}", string(&header.triple)));
+            let triple = header.amdgpu().map_or(header.triple.to_string(), |it| it.for_llvm_22());
+            entries.push(format!("llvm.target_triple = {}", string(&triple)));
         }
         if !header.asm.is_empty() {
             entries.push(format!(

@@ -6,19 +6,9 @@ use wavefold_dialects::prelude::*;
 use crate::{
     intrinsics::is_only_immediate,
     metadata,
-    syntax::{dictionary, list, when},
+    syntax::{dictionary, fast_math, flag_names, list, when},
     writer::Writer,
 };
-
-fn flag_names(flags: Flags) -> String {
-    list(flags.iter_names().map(|(name, _)| name.to_lowercase()))
-}
-
-/// The entry for the fast-math flags among `flags`, if there are any.
-pub(crate) fn fast_math(flags: Flags) -> Option<String> {
-    let flags = flags & Flags::FAST;
-    (!flags.is_empty()).then(|| format!("fastmathFlags = #llvm.fastmath<{}>", flag_names(flags)))
-}
 
 /// The flags that MLIR's op has room for.
 fn held_flags(opcode: Opcode) -> Flags {

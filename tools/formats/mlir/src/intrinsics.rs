@@ -3,24 +3,19 @@
 mod table;
 
 use pliron::result::Result;
-use wavefold_dialects::{Attachments, Md, Param, Signature, llx::Template, prelude::*};
+use wavefold_dialects::{Attachments, Intrinsic, Md, Param, Signature, llx::Template, prelude::*};
 
 use self::table::IntrinsicOp;
 use crate::{
     attributes::constant_range,
     constants::integer,
-    instructions::fast_math,
     metadata,
-    syntax::{Entries, dictionary, enclosed, list, split_words, string},
+    syntax::{Entries, dictionary, enclosed, fast_math, list, split_words, string},
     writer::Writer,
 };
 
 /// The only constrained float operations that MLIR has.
 const CONSTRAINED_CASTS: [&str; 4] = ["fpext", "fptrunc", "sitofp", "uitofp"];
-
-fn is_constrained(intrinsic: &str, operation: &str) -> bool {
-    intrinsic.starts_with(&format!("llvm.experimental.constrained.{operation}."))
-}
 
 /// The node of an argument such as `metadata !5`.
 fn metadata_argument(ctx: &Context, argument: Value) -> Option<Md> {
@@ -215,25 +210,25 @@ impl Writer<'_> {
     /// MLIR has no metadata operands, so only intrinsics with another spelling can be written.
     fn metadata_intrinsic(&mut self, call: Call, name: &str, arguments: &[Value]) -> Result<()> {
         let node = metadata_argument(self.ctx, arguments[0]).unwrap_or(Md::Null);
-        if name.starts_with("llvm.dbg.") {
+        let intrinsic = Intrinsic::named(name);
+        let stem = intrinsic.stem();
+        let constrained = stem.strip_prefix("experimental.constrained.");
+        if intrinsic.is_debug() {
             self.lose_variables();
-        } else if name == "llvm.experimental.noalias.scope.decl" {
+        } else if stem == "experimental.noalias.scope.decl" {
             let scopes = self
                 .alias_scopes(&node)
                 .ok_or_else(|| self.cannot_hold("a malformed alias scope"))?;
             for scope in scopes {
                 self.emit(None, format!("llvm.intr.experimental.noalias.scope.decl {scope}"));
             }
-        } else if name.starts_with("llvm.read_register.")
-            || name.starts_with("llvm.read_volatile_register.")
-        {
+        } else if matches!(stem, "read_register" | "read_volatile_register") {
             let register = self.module.metadata.resolve(&node);
             self.read_register(
                 call,
                 register.operands().first().and_then(Md::as_str).unwrap_or_default(),
             )?;
-        } else if let Some(cast) = CONSTRAINED_CASTS.iter().find(|cast| is_constrained(name, cast))
-        {
+        } else if let Some(cast) = constrained.filter(|it| CONSTRAINED_CASTS.contains(it)) {
             self.constrained_cast(call, cast, arguments)?;
         } else {
             return Err(self.cannot_hold(format!("the metadata arguments of `{name}`")));

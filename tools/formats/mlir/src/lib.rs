@@ -22,18 +22,21 @@ mod syntax;
 mod types;
 mod writer;
 
-use pliron::{context::Context, result::Result};
+use pliron::{context::Context, location::Location, result::Result};
 use wavefold_dialects::Module;
-use wavefold_rewrite::Remarks;
 
 /// The text of a whole module that holds only LLVM's ops, as `convert-to-llvm` leaves it.
 ///
-/// LDS must have been lowered to constant addresses with no tables, or not at all. `remarks` gets
-/// one note for each kind of fact that was dropped.
-pub fn write(ctx: &mut Context, module: &Module, remarks: &mut Remarks) -> Result<String> {
+/// LDS must have been lowered to constant addresses with no tables, or not at all. `notes`, which may
+/// be a `Remarks`, gets a place, a source and a message for each kind of fact that was dropped.
+pub fn write(
+    ctx: &mut Context,
+    module: &Module,
+    notes: &mut impl Extend<(Location, &'static str, String)>,
+) -> Result<String> {
     assert!(module.is_whole(), "the MLIR writer needs every op: call `Module::load_all` first");
     let mut writer = writer::Writer::new(ctx, module);
     writer.module()?;
-    writer.losses.report(remarks);
+    notes.extend(writer.losses.notes());
     Ok(writer.aliases.text + &writer.out)
 }

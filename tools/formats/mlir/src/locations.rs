@@ -10,13 +10,10 @@ use pliron::{
 use wavefold_dialects::{Md, Metadata};
 
 use crate::{
-    aliases::{Aliases, Spellings, spell_bottom_up},
+    aliases::{Aliases, spell_bottom_up},
     syntax::{list, string, when},
     writer::Writer,
 };
-
-/// The debug nodes that have been spelled.
-pub(crate) type DebugNodes = Spellings<Md>;
 
 /// A location of the IR, as it stands inside `loc(...)`.
 pub(crate) fn input_location(ctx: &Context, location: &Location) -> String {

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use pliron::location::Location;
-use wavefold_rewrite::Remarks;
 
 /// Each kind of dropped fact, with its first place and its count.
 #[derive(Default)]
@@ -14,10 +13,10 @@ impl Losses {
         self.0.entry(what).or_insert_with(|| (location.clone(), 0)).1 += 1;
     }
 
-    pub fn report(self, remarks: &mut Remarks) {
-        for (what, (location, count)) in self.0 {
+    pub fn notes(self) -> impl Iterator<Item = (Location, &'static str, String)> {
+        self.0.into_iter().map(|(what, (location, count))| {
             let places = if count == 1 { "1 place".into() } else { format!("{count} places") };
-            remarks.note(location, "mlir", format!("MLIR cannot hold {what}: dropped in {places}"));
-        }
+            (location, "mlir", format!("MLIR cannot hold {what}: dropped in {places}"))
+        })
     }
 }

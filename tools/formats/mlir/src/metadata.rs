@@ -5,9 +5,9 @@ use std::rc::Rc;
 use wavefold_dialects::{Attachments, Md};
 
 use crate::{
-    aliases::{Aliases, Spellings, spell_bottom_up},
+    aliases::{Aliases, spell_bottom_up},
     syntax::{Entries, list, string},
-    writer::Writer,
+    writer::{Nodes, Writer},
 };
 
 /// The kinds that an op has attributes for. Memory hints and `!mmra` go on any op.
@@ -32,15 +32,6 @@ pub(crate) const LOAD: Kinds = &[
 pub(crate) const BRANCH: Kinds = &["llvm.loop"];
 pub(crate) const COND_BRANCH: Kinds = &["llvm.loop", "prof"];
 pub(crate) const SWITCH: Kinds = &["prof"];
-
-/// The nodes that have been spelled, by the role they play.
-#[derive(Default)]
-pub(crate) struct Nodes {
-    domains: Spellings<Md>,
-    scopes: Spellings<Md>,
-    type_descriptors: Spellings<Md>,
-    access_groups: Spellings<Md>,
-}
 
 fn memory_hint(kind: &str) -> Option<&'static str> {
     Some(match kind {

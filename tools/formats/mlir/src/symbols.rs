@@ -4,7 +4,9 @@ use std::fmt::Write;
 
 use pliron::result::Result;
 use pliron_llvm::attributes::LinkageAttr;
-use wavefold_dialects::{Global, Initializer, Md, Param, Signature, SymbolText, prelude::*, text};
+use wavefold_dialects::{
+    Attribute, Global, Initializer, Md, Param, Signature, SymbolText, prelude::*, text,
+};
 
 use crate::{
     locations::input_location,
@@ -200,7 +202,15 @@ impl Writer<'_> {
         self.scope = Scope::default();
         self.scope.has_debug_info = debug_location.is_some();
 
-        let signature = function.signature(ctx);
+        let mut signature = function.signature(ctx);
+        // MLIR 22's triple cannot name the chip.
+        if let Some(triple) = self.module.header.amdgpu()
+            && signature.attributes.get("target-cpu").is_none_or(str::is_empty)
+            && let Some(chip) =
+                triple.chip().map_err(|error| self.cannot_hold(format!("the triple: {error}")))?
+        {
+            signature.attributes.set(Attribute::String("target-cpu".into(), chip.name().into()));
+        }
         let linkage = self.linkage(function.linkage(ctx))?;
         let convention = self.convention(&signature.convention)?;
         let Qualifiers { visibility, unnamed_addr, comdat, mut entries, .. } =

@@ -1,6 +1,6 @@
 //! Small pieces of MLIR's grammar.
 
-use wavefold_dialects::text;
+use wavefold_dialects::{Flags, text};
 
 /// The entries of an attribute dictionary.
 pub(crate) type Entries = Vec<String>;
@@ -35,6 +35,16 @@ pub(crate) fn dictionary(entries: &[String]) -> String {
 /// `word`, if `condition` holds.
 pub(crate) fn when(condition: bool, word: &str) -> &str {
     if condition { word } else { "" }
+}
+
+pub(crate) fn flag_names(flags: Flags) -> String {
+    list(flags.iter_names().map(|(name, _)| name.to_lowercase()))
+}
+
+/// The entry for the fast-math flags among `flags`, if there are any.
+pub(crate) fn fast_math(flags: Flags) -> Option<String> {
+    let flags = flags & Flags::FAST;
+    (!flags.is_empty()).then(|| format!("fastmathFlags = #llvm.fastmath<{}>", flag_names(flags)))
 }
 
 /// Splits LLVM's `align 4 range(i32 0, 8) section "a"` into names and their arguments.

@@ -7,13 +7,11 @@ use std::{
 
 use pliron::{input_error, location::Location, result::Error};
 use rustc_hash::FxHashMap;
-use wavefold_dialects::{Module, Name, prelude::*};
+use wavefold_dialects::{Md, Module, Name, prelude::*};
 
 use crate::{
     aliases::{Aliases, Spellings},
-    locations::DebugNodes,
     losses::Losses,
-    metadata::Nodes,
     placed,
     syntax::{list, symbol},
 };
@@ -38,6 +36,15 @@ pub(crate) struct Scope {
     pub has_debug_info: bool,
 }
 
+/// The nodes that have been spelled, by the role they play.
+#[derive(Default)]
+pub(crate) struct Nodes {
+    pub domains: Spellings<Md>,
+    pub scopes: Spellings<Md>,
+    pub type_descriptors: Spellings<Md>,
+    pub access_groups: Spellings<Md>,
+}
+
 pub(crate) struct Writer<'a> {
     pub ctx: &'a Context,
     pub module: &'a Module,
@@ -46,7 +53,7 @@ pub(crate) struct Writer<'a> {
     pub losses: Losses,
     pub types: Spellings<TypeHandle>,
     pub nodes: Nodes,
-    pub debug_nodes: DebugNodes,
+    pub debug_nodes: Spellings<Md>,
     /// The intrinsics that are called like functions, and so need a declaration.
     pub declared_intrinsics: BTreeMap<String, TypeHandle>,
     /// The LDS variables that are written as their addresses.
@@ -68,7 +75,7 @@ impl<'a> Writer<'a> {
             losses: Losses::default(),
             types: Spellings::default(),
             nodes: Nodes::default(),
-            debug_nodes: DebugNodes::default(),
+            debug_nodes: Spellings::default(),
             declared_intrinsics: BTreeMap::new(),
             placed: placed::addresses(ctx, module),
             scope: Scope::default(),

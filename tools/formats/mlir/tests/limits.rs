@@ -2,7 +2,6 @@
 
 use pliron::{context::Context, location::Location};
 use wavefold_ll::Source;
-use wavefold_rewrite::Remarks;
 
 fn line(location: &Location) -> i32 {
     match location {
@@ -13,12 +12,13 @@ fn line(location: &Location) -> i32 {
 
 /// The text and the notes, or the error. Each message starts with its line.
 fn write(input: &str) -> Result<(String, Vec<String>), String> {
-    let (ctx, remarks) = (&mut Context::new(), &mut Remarks::new());
+    let (ctx, remarks) = (&mut Context::new(), &mut Vec::new());
     let source = Source::new("input.ll", input.to_owned(), None).expect("valid IR");
     let module = source.read_module(ctx).expect("valid IR");
     let text = wavefold_mlir_text::write(ctx, &module, remarks)
         .map_err(|error| format!("{}: {}", line(&error.loc), error.err))?;
-    let notes = remarks.iter().map(|note| format!("{}: {}", line(&note.location), note.message));
+    let notes =
+        remarks.iter().map(|(location, _, message)| format!("{}: {message}", line(location)));
     Ok((text, notes.collect()))
 }
 

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
+use wavefold_dialects::Intrinsic;
 
 /// An op of the `llvm` or the `rocdl` dialect.
 #[derive(Default)]
@@ -49,31 +50,31 @@ static OPS: LazyLock<FxHashMap<String, IntrinsicOp>> = LazyLock::new(|| {
     ops.map(|op| (key(op.name), op)).collect()
 });
 
-/// Whether a part of a name spells a type, as `v2f16` and `p3` do.
-fn is_type_suffix(part: &str) -> bool {
-    let scalar = part
-        .strip_prefix('v')
-        .map_or(part, |rest| rest.trim_start_matches(|c: char| c.is_ascii_digit()));
-    let width = scalar.strip_prefix(['i', 'f', 'p']).or(scalar.strip_prefix("bf"));
-    width.is_some_and(|width| width.parse::<u32>().is_ok())
-}
-
 /// The op for an intrinsic's full name.
 pub(super) fn find(intrinsic: &str) -> Option<&'static IntrinsicOp> {
     let name = intrinsic.replace('_', ".");
-    let (mut stem, mut suffixes) = (name.as_str(), 0);
-    loop {
-        if let Some(op) = OPS.get(stem) {
-            return (suffixes <= op.overloads).then_some(op);
-        }
-        stem = stem.rsplit_once('.').filter(|(_, last)| is_type_suffix(last))?.0;
-        suffixes += 1;
-    }
+    let stem_end = "llvm.".len() + Intrinsic::named(intrinsic).stem().len();
+    // An op's own name may end like a type, as that of `rocdl.wmma.f32.16x16x16.f16` does.
+    let ends = std::iter::once(name.len()).chain(name.rmatch_indices('.').map(|(dot, _)| dot));
+    let mut ends = ends.take_while(|end| *end >= stem_end).enumerate();
+    let (suffixes, op) =
+        ends.find_map(|(suffixes, end)| Some((suffixes, OPS.get(&name[..end])?)))?;
+    (suffixes <= op.overloads).then_some(op)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::find;
+    use super::{OPS, find};
+
+    #[test]
+    fn each_op_is_found_with_all_its_suffixes() {
+        let is_lost = |(name, op): &(&String, &super::IntrinsicOp)| {
+            find(&format!("{name}{}", ".v2i32".repeat(op.overloads))).map(|it| it.name)
+                != Some(op.name)
+        };
+        let lost: Vec<_> = OPS.iter().filter(is_lost).map(|(name, _)| name).collect();
+        assert!(lost.is_empty(), "{lost:?}");
+    }
 
     #[test]
     fn only_type_suffixes_are_passed_over() {
