@@ -1,5 +1,6 @@
 //! The known bits and the bounds of integers and addresses.
 
+mod arithmetic;
 mod conditions;
 mod known;
 mod predicates;
@@ -7,7 +8,9 @@ mod promises;
 
 use std::cell::Cell;
 
-use wavefold_dialects::{Gep, ModuleInfo, Param, gpu::Id, phi_inputs, prelude::*};
+use wavefold_dialects::{
+    Form, Gep, Intrinsic, ModuleInfo, OpcodeSet, Param, phi_inputs, prelude::*,
+};
 use wavefold_pass::Facts;
 
 use self::conditions::Conditions;
@@ -110,7 +113,7 @@ impl Question<'_> {
         let operand = |index| self.value(op.operand(ctx, index), conditions, depth);
         let within = |(min, max)| any.within(min, max);
         Some(match opcode {
-            Add | Sub | Mul | UDiv | SDiv | URem | SRem | Shl | LShr | AShr | And | Or | Xor => {
+            _ if OpcodeSet::INT_BINARY.contains(opcode) => {
                 operand(0).binary(opcode, op.flags(ctx), operand(1))
             }
             Trunc | ZExt | PtrToInt | IntToPtr => operand(0).resize(width),
@@ -146,36 +149,28 @@ impl Question<'_> {
         argument: &dyn Fn(usize) -> Known,
     ) -> Option<Known> {
         let (ctx, any) = (self.ctx, Known::any(width));
-        let is =
-            |stem, count| call.is_intrinsic(ctx, stem) && call.argument_range(ctx).len() == count;
-        let both = || (argument(0).resize(width), argument(1).resize(width));
-        let ids = [
-            ("llvm.amdgcn.workitem.id.x", Id::WorkItemX),
-            ("llvm.amdgcn.workitem.id.y", Id::WorkItemY),
-            ("llvm.amdgcn.workitem.id.z", Id::WorkItemZ),
-        ];
-        Some(if let Some((_, id)) = ids.into_iter().find(|(name, _)| is(name, 0)) {
+        let name = call.intrinsic(ctx)?;
+        let intrinsic = Intrinsic::named(&name);
+        if let Some(Form::Id(id)) = intrinsic.form() {
             let (min, max) = promises::id_bounds(&self.integers.facts, id);
-            any.within(min, max)
-        } else if is("llvm.umin", 2) {
+            return Some(any.within(min, max));
+        }
+        let both = || (argument(0).resize(width), argument(1).resize(width));
+        let extreme = |predicate: ICmp| {
             let (left, right) = both();
-            left.or_else(right).within(0, left.max().min(right.max()))
-        } else if is("llvm.umax", 2) {
-            let (left, right) = both();
-            left.or_else(right).within(left.min().max(right.min()), u128::MAX)
-        } else if is("llvm.smin", 2) {
-            let (left, right) = both();
-            left.or_else(right).given(ICmp::SLE, left).given(ICmp::SLE, right)
-        } else if is("llvm.smax", 2) {
-            let (left, right) = both();
-            left.or_else(right).given(ICmp::SGE, left).given(ICmp::SGE, right)
-        } else if is("llvm.ctpop", 1) || is("llvm.ctlz", 2) || is("llvm.cttz", 2) {
-            any.within(0, width.into())
-        } else if is("llvm.ptrmask", 2) {
-            let (pointer, mask) = both();
-            pointer.binary(Opcode::And, Flags::empty(), mask)
-        } else {
-            promises::aligned(any, Some(launch_input_alignment(ctx, call)?))
+            left.or_else(right).given(predicate.clone(), left).given(predicate, right)
+        };
+        Some(match intrinsic.stem() {
+            "umin" => extreme(ICmp::ULE),
+            "umax" => extreme(ICmp::UGE),
+            "smin" => extreme(ICmp::SLE),
+            "smax" => extreme(ICmp::SGE),
+            "ctpop" | "ctlz" | "cttz" => any.within(0, width.into()),
+            "ptrmask" => {
+                let (pointer, mask) = both();
+                pointer.binary(Opcode::And, Flags::empty(), mask)
+            }
+            _ => promises::aligned(any, Some(launch_input_alignment(ctx, call)?)),
         })
     }
 

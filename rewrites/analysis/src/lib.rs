@@ -3,6 +3,7 @@
 
 mod call_graph;
 mod cycles;
+mod denials;
 mod integers;
 mod parameters;
 mod pointers;
@@ -11,6 +12,7 @@ mod uniformity;
 
 pub use call_graph::{CallGraph, is_used_list};
 pub use cycles::{CycleId, Cycles};
+pub use denials::{StaleDenials, remove_denial, remove_denial_with_callers};
 pub use integers::{Integers, Known};
 pub use pointers::{Derivation, Memory, Object, Origin, Place, Pointers, Term, bases};
 pub use print::PASSES;

@@ -8,11 +8,11 @@ mod origin;
 mod place;
 mod sources;
 
-use std::cell::RefCell;
+use std::{cell::RefCell, sync::Arc};
 
 use rustc_hash::FxHashMap;
 use wavefold_dialects::{Gep, ModuleInfo, incoming, prelude::*};
-use wavefold_pass::Facts;
+use wavefold_pass::{Analysis, Facts, FunctionScope};
 
 use self::sources::Sources;
 pub use self::{
@@ -28,7 +28,17 @@ use crate::parameters::Parameters;
 /// what it was. Make a new one after dropping an `inbounds`, and ask of no phi that lacks an input.
 pub struct Pointers<'a> {
     sources: Sources<'a>,
-    solved: RefCell<FxHashMap<Value, Origin>>,
+    solved: Arc<Solved>,
+}
+
+/// The answers so far.
+#[derive(Default)]
+struct Solved(RefCell<FxHashMap<Value, Origin>>);
+
+impl Analysis for Solved {
+    fn compute(_: &FunctionScope) -> Self {
+        Self::default()
+    }
 }
 
 impl<'a> Pointers<'a> {
@@ -36,12 +46,17 @@ impl<'a> Pointers<'a> {
     pub fn new(function: Function, module: &'a ModuleInfo, facts: &Facts) -> Self {
         let sources =
             Sources { module, facts: facts.clone(), parameters: Parameters::of(function) };
-        Self { sources, solved: RefCell::default() }
+        Self { sources, solved: Arc::default() }
+    }
+
+    /// Shares its answers with the other passes, until the function changes.
+    pub fn of(scope: &FunctionScope<'a>) -> Self {
+        Self { solved: scope.analysis(), ..Self::new(scope.function, scope.module, scope.facts) }
     }
 
     /// Where a pointer, or a vector of them, comes from.
     pub fn origin(&self, ctx: &Context, pointer: Value) -> Origin {
-        let solved = &mut *self.solved.borrow_mut();
+        let solved = &mut *self.solved.0.borrow_mut();
         if !solved.contains_key(&pointer) {
             Flow { ctx, sources: &self.sources, solved, derived: FxHashMap::default() }
                 .solve(pointer);

@@ -7,15 +7,15 @@ use super::predicates::opposite;
 /// The bits and the unsigned bounds that an integer has, unless it is poison.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Known {
-    width: u32,
-    zeros: u128,
-    ones: u128,
-    min: u128,
-    max: u128,
+    pub(super) width: u32,
+    pub(super) zeros: u128,
+    pub(super) ones: u128,
+    pub(super) min: u128,
+    pub(super) max: u128,
 }
 
 /// A number whose lowest `bits` bits are set.
-fn low_bits(bits: u32) -> u128 {
+pub(super) fn low_bits(bits: u32) -> u128 {
     u128::MAX.checked_shr(128u32.saturating_sub(bits)).unwrap_or(0)
 }
 
@@ -114,13 +114,13 @@ impl Known {
     }
 
     /// Adds bits that are known to be 0 and 1.
-    pub(crate) fn with_bits(self, zeros: u128, ones: u128) -> Self {
+    pub(super) fn with_bits(self, zeros: u128, ones: u128) -> Self {
         let (zeros, ones) = ((self.zeros | zeros) & self.all(), (self.ones | ones) & self.all());
         Self { zeros, ones, ..self }.within(ones, !zeros & self.all())
     }
 
     /// Adds bounds. Facts that contradict each other describe poison, and are dropped.
-    pub(crate) fn within(self, min: u128, max: u128) -> Self {
+    pub(super) fn within(self, min: u128, max: u128) -> Self {
         let (min, max) = (self.min.max(min), self.max.min(max));
         let shared = self.all() & !low_bits(128 - (min ^ max).leading_zeros());
         let (zeros, ones) = (self.zeros | (shared & !min), self.ones | (shared & min));
@@ -130,12 +130,12 @@ impl Known {
         Self { width: self.width, zeros, ones, min, max }
     }
 
-    pub(crate) fn with_trailing_zeros(self, count: u32) -> Self {
+    pub(super) fn with_trailing_zeros(self, count: u32) -> Self {
         self.with_bits(low_bits(count), 0)
     }
 
     /// Adds that `icmp predicate self, other` is true.
-    pub(crate) fn given(self, predicate: ICmp, other: Self) -> Self {
+    pub(super) fn given(self, predicate: ICmp, other: Self) -> Self {
         let both_non_negative = self.is_non_negative() && other.is_non_negative();
         let signed_max = self.all() >> 1;
         match predicate {
@@ -176,101 +176,10 @@ impl Known {
         Self::any(width).with_bits(self.zeros, self.ones | high).within(self.min, u128::MAX)
     }
 
-    /// The result of an integer instruction of two operands. Of another opcode's nothing is known.
-    pub fn binary(self, opcode: Opcode, flags: Flags, right: Self) -> Self {
-        let (left, any) = (self, Self::any(self.width));
-        let no_unsigned_wrap = flags.contains(Flags::NUW);
-        let never_wraps = flags.intersects(Flags::NUW | Flags::NSW);
-        let are_non_negative = left.is_non_negative() && right.is_non_negative();
-        let stays_non_negative = flags.contains(Flags::NSW) && are_non_negative;
-        // The bounds of a sum or a product, which hold if it does not wrap.
-        let bounded = |bits: Self, min: Option<u128>, max: Option<u128>| {
-            let limit = if stays_non_negative { any.max >> 1 } else { any.max };
-            match max.filter(|max| *max <= limit) {
-                None if !no_unsigned_wrap && !stays_non_negative => bits,
-                max => bits.within(min.unwrap_or(0), max.unwrap_or(limit)),
-            }
-        };
-        let shift = right.as_constant().filter(|by| *by < self.width.into()).map(|by| by as u32);
-        match opcode {
-            Opcode::And => any
-                .with_bits(left.zeros | right.zeros, left.ones & right.ones)
-                .within(0, left.max.min(right.max)),
-            Opcode::Or => any
-                .with_bits(left.zeros & right.zeros, left.ones | right.ones)
-                .within(left.min.max(right.min), left.max.saturating_add(right.max)),
-            Opcode::Xor => left.xor(right),
-            Opcode::Add => bounded(
-                left.sum(right, false),
-                left.min.checked_add(right.min),
-                left.max.checked_add(right.max),
-            ),
-            Opcode::Sub => {
-                let bits = left.sum(right.xor(Self::constant(self.width, u128::MAX)), true);
-                match no_unsigned_wrap || left.min >= right.max {
-                    true => bits.within(
-                        left.min.saturating_sub(right.max),
-                        left.max.saturating_sub(right.min),
-                    ),
-                    false => bits,
-                }
-            }
-            Opcode::Mul => {
-                let settled = |of: Self| (of.zeros | of.ones).trailing_ones();
-                let low = low_bits(settled(left).min(settled(right)));
-                let product = left.ones.wrapping_mul(right.ones);
-                let bits = any
-                    .with_bits(!product & low, product & low)
-                    .with_trailing_zeros(left.trailing_zeros() + right.trailing_zeros());
-                let is_nonzero = never_wraps && left.is_nonzero() && right.is_nonzero();
-                bounded(bits, left.min.checked_mul(right.min), left.max.checked_mul(right.max))
-                    .within(is_nonzero.into(), u128::MAX)
-            }
-            Opcode::Shl => match shift {
-                Some(by) => left
-                    .binary(Opcode::Mul, flags & Flags::NUW, Self::constant(self.width, 1 << by))
-                    .with_bits(left.zeros << by, left.ones << by),
-                None => any.with_trailing_zeros(left.trailing_zeros()),
-            }
-            .within((never_wraps && left.is_nonzero()).into(), u128::MAX),
-            Opcode::AShr if left.is_non_negative() => left.binary(Opcode::LShr, flags, right),
-            Opcode::LShr => match shift {
-                Some(by) => any
-                    .with_bits(left.zeros >> by, left.ones >> by)
-                    .within(left.min >> by, left.max >> by),
-                None => any.within(0, left.max >> right.min.min(127)),
-            },
-            Opcode::SDiv if are_non_negative => left.binary(Opcode::UDiv, flags, right),
-            Opcode::SRem if are_non_negative => left.binary(Opcode::URem, flags, right),
-            Opcode::UDiv => any.within(left.min / right.max.max(1), left.max / right.min.max(1)),
-            Opcode::URem if left.max < right.min => left,
-            Opcode::URem => {
-                // A multiple of the divisor has at least its low zeros.
-                let low = low_bits(right.trailing_zeros());
-                any.with_bits(left.zeros & low, left.ones & low)
-                    .within(0, left.max.min(right.max.saturating_sub(1)))
-            }
-            _ => any,
-        }
-    }
-
-    fn xor(self, other: Self) -> Self {
+    pub(super) fn xor(self, other: Self) -> Self {
         Self::any(self.width).with_bits(
             (self.zeros & other.zeros) | (self.ones & other.ones),
             (self.zeros & other.ones) | (self.ones & other.zeros),
         )
-    }
-
-    /// A bit of a sum is known where both terms are, and the least and the greatest sum carry alike.
-    fn sum(self, other: Self, carry: bool) -> Self {
-        let add = |left: u128, right: u128| {
-            let sum = left.wrapping_add(right).wrapping_add(carry.into());
-            (sum, sum ^ left ^ right)
-        };
-        let (least, least_carries) = add(self.ones, other.ones);
-        let (_, most_carries) = add(!self.zeros, !other.zeros);
-        let settled =
-            (self.zeros | self.ones) & (other.zeros | other.ones) & !(least_carries ^ most_carries);
-        Self::any(self.width).with_bits(!least & settled, least & settled)
     }
 }

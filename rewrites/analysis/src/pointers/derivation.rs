@@ -45,10 +45,8 @@ impl Derivation {
             Opcode::Call
                 if Call::of(ctx, op).is_some_and(|it| it.is_intrinsic(ctx, "llvm.ptrmask")) =>
             {
-                let keeps_high_half = |mask: Value| match mask.type_kind(ctx) {
-                    TypeKind::Int(..=32) => true,
-                    _ => mask.as_int(ctx).is_some_and(|mask| mask >> 32 == -1),
-                };
+                let keeps_high_half =
+                    |mask: Value| mask.as_int(ctx).is_some_and(|it| it >> 32 == -1);
                 match op.operands(ctx)[..] {
                     [base, mask] if is_alike(&base) && keeps_high_half(mask) => Self::Offset(op),
                     _ => Self::Root,
