@@ -1,5 +1,5 @@
 ; RUN: wavefold-opt %s --mcpu gfx803 -mattr=-unaligned-access-mode --check --trace --verify-each --disable-output \
-; RUN:   --passes infer-address-spaces,expand-atomics,legalize-memory,lower-casts,lower-kernel-arguments \
+; RUN:   --passes raise,infer-address-spaces,expand-atomics,legalize-memory,lower-casts,lower-kernel-arguments \
 ; RUN:   --kernel run --group-size 3 --arg 'u32[48]' --arg 'u32[]:50462976,117835012,185207048,252579084' --arg i32:1 2>&1 \
 ; RUN:   | FileCheck %s
 ; CHECK-DAG: check: @run agrees
@@ -7,7 +7,7 @@ target triple = "amdgcn-amd-amdhsa"
 
 @words = internal addrspace(3) global [8 x i32] poison, align 4
 
-; CHECK-DAG: remark: load-kernel-arguments fired
+; CHECK-DAG: remark: load-kernel-arguments {{fired}}
 define amdgpu_kernel void @run(ptr addrspace(1) %out, ptr addrspace(4) align 16 %in, i32 %choice) {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   %own = getelementptr [16 x i32], ptr addrspace(1) %out, i32 %id
@@ -36,6 +36,10 @@ define amdgpu_kernel void @run(ptr addrspace(1) %out, ptr addrspace(4) align 16 
   %old = atomicrmw nand ptr addrspace(1) %at48, i32 %id syncscope("agent") monotonic
   %at52 = getelementptr i8, ptr addrspace(1) %own, i32 52
   store i32 %old, ptr addrspace(1) %at52
+
+; CHECK-DAG: no such buffer instruction [expand-buffer-atomic]
+  %buffer = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %out, i16 0, i64 64, i32 0)
+  %sum = call float @llvm.amdgcn.raw.ptr.buffer.atomic.fadd.f32(float 1.5, ptr addrspace(8) %buffer, i32 60, i32 0, i32 0)
   ret void
 }
 

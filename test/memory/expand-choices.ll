@@ -45,7 +45,7 @@ define i32 @read_only(ptr addrspace(1) %p) {
 
 ; CHECK-LABEL: @aligned_half(
 ; CHECK-NOT: ptrmask
-; CHECK: cmpxchg ptr addrspace(3) %p, i32 {{.*}} release monotonic, align 4{{$}}
+; CHECK: cmpxchg ptr addrspace(3) {{%[0-9]+}}, i32 {{.*}} release monotonic, align 4{{$}}
 define half @aligned_half(ptr addrspace(3) %p, half %v) {
   %old = atomicrmw fmax ptr addrspace(3) %p, half %v release, align 4, !tbaa !0
   ret half %old

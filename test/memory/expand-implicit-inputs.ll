@@ -25,6 +25,6 @@ define amdgpu_kernel void @unrelated() #0 {
   ret void
 }
 
-; CHECK-DAG: attributes [[NEEDS]] = { "target-cpu"="gfx803" }
+; CHECK-DAG: attributes [[NEEDS]] = { "target-cpu"="gfx803"
 ; CHECK-DAG: attributes [[DENIES]] = { "amdgpu-no-implicitarg-ptr"
 attributes #0 = { "amdgpu-no-implicitarg-ptr" }

@@ -1,6 +1,6 @@
-; RUN: wavefold-opt %s --passes 'expand-atomics{unknown=leave}' --remarks 2>%t | FileCheck %s --check-prefix=LEAVE
+; RUN: wavefold-opt %s --passes 'expand-atomics{unknown=leave,saturating-sub=keep}' --remarks 2>%t | FileCheck %s --check-prefix=LEAVE
 ; RUN: FileCheck %s --check-prefix=WHY < %t
-; RUN: wavefold-opt %s --passes 'expand-atomics{saturating-sub=retry}' --emit asm --mcpu gfx1030 | FileCheck %s --check-prefix=RETRY
+; RUN: wavefold-opt %s --passes expand-atomics --emit asm --mcpu gfx1030 | FileCheck %s --check-prefix=RETRY
 ; RUN: wavefold-opt %s --passes expand-atomics --mcpu gfx1250 | FileCheck %s --check-prefix=SHARED
 target triple = "amdgcn-amd-amdhsa"
 

@@ -83,3 +83,13 @@ define void @not_split(ptr %p, ptr addrspace(7) %buffer) {
   %c = load <2048 x i32>, ptr %p
   ret void
 }
+
+@byte = addrspace(4) constant i8 7, align 4
+
+; CHECK-LABEL: @small_object(
+; CHECK-NEXT: load i8
+; WHY: LLVM may come to see that a wider load passes the end of its object
+define i8 @small_object() {
+  %v = load i8, ptr addrspace(4) @byte, align 4
+  ret i8 %v
+}

@@ -1,7 +1,6 @@
 //! Which loads and stores are one instruction, and how the others split.
 
-use crate::features::Features;
-use crate::{AddressSpace, Generation, Target};
+use crate::{chips::Generation, features::Features, space::AddressSpace, target::Target};
 
 /// The alignment of an address that is `offset` bytes from one of this `alignment`.
 pub const fn alignment_after(alignment: u64, offset: u64) -> u64 {

@@ -2,8 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::features::Features;
-use crate::{AddressSpace, Generation, Os, Target};
+use crate::{chips::Generation, features::Features, os::Os, space::AddressSpace, target::Target};
 
 /// The alignment of the segment that holds a kernel's arguments.
 pub const ARGUMENT_SEGMENT_ALIGNMENT: u64 = 16;

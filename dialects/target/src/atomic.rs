@@ -1,6 +1,9 @@
 //! The question of how an atomic is carried out, and the form of its answer.
 
-use crate::{AddressSpace, MemoryHints, RmwKind, Scope};
+use crate::{
+    rmw::{MemoryHints, RmwKind, Scope},
+    space::AddressSpace,
+};
 
 /// What an atomic does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,7 +22,7 @@ pub enum AtomicOperation {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum AtomicType {
-    /// An integer or pointer of this many bits.
+    /// An integer of this many bits.
     Int(u32),
     /// `float`.
     F32,
@@ -29,7 +32,7 @@ pub enum AtomicType {
     V2F16,
     /// `<2 x bfloat>`.
     V2BF16,
-    /// Any other type of this many bits, such as `half` or `<2 x float>`.
+    /// Any other type of this many bits, such as a pointer, `half` or `<2 x float>`.
     Other(u32),
 }
 

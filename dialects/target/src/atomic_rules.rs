@@ -1,9 +1,12 @@
 //! How a chip carries out an atomic, and why.
 
-use crate::features::Features;
 use crate::{
-    AddressSpace, AtomicAccess, AtomicOperation, AtomicPlan, AtomicStrategy, AtomicType,
-    Generation, RmwKind, Scope, Target,
+    atomic::{AtomicAccess, AtomicOperation, AtomicPlan, AtomicStrategy, AtomicType},
+    chips::Generation,
+    features::Features,
+    rmw::{RmwKind, Scope},
+    space::AddressSpace,
+    target::Target,
 };
 
 const fn plan(strategy: AtomicStrategy, reason: &'static str) -> AtomicPlan {
@@ -17,6 +20,8 @@ const NO_INSTRUCTION: AtomicPlan = plan(
 );
 const NO_FLAT_INSTRUCTION: AtomicPlan =
     plan(AtomicStrategy::TestEverySpace, "there is a global instruction for it, but no flat one");
+const NOT_IN_A_BUFFER: AtomicPlan =
+    plan(AtomicStrategy::RetryLoop, "LLVM cannot compile it through a buffer pointer");
 const MAY_BE_FINE_GRAINED: AtomicPlan = plan(
     AtomicStrategy::RetryLoop,
     "the instruction does not work on fine-grained memory of the host or of another GPU",
@@ -63,6 +68,22 @@ impl Target {
         }
     }
 
+    /// Whether an intrinsic such as `llvm.amdgcn.raw.ptr.buffer.atomic.fadd` has an instruction.
+    pub fn has_buffer_atomic(&self, kind: RmwKind, ty: AtomicType, result_is_used: bool) -> bool {
+        use {AtomicType::*, RmwKind::*};
+        let mut atomic =
+            AtomicAccess::new(AtomicOperation::Rmw(kind), ty, AddressSpace::BufferFatPointer);
+        // Whoever names the instruction answers for the memory and the denormals.
+        (atomic.hints.no_fine_grained, atomic.hints.ignore_denormal_mode) = (true, true);
+        atomic.result_is_used = result_is_used;
+        match (kind, ty) {
+            (Xchg, F32) | (UIncWrap | UDecWrap, Int(32 | 64)) => true,
+            (USubSat, Int(32)) => self.generation() >= Generation::Gfx10,
+            _ if !kind.is_float() && !matches!(ty, Int(_)) => false,
+            _ => self.plan_atomic(&atomic).strategy == AtomicStrategy::Native,
+        }
+    }
+
     fn why_impossible(&self, atomic: &AtomicAccess) -> Option<&'static str> {
         let bits = atomic.ty.bits();
         Some(match atomic.space {
@@ -70,9 +91,19 @@ impl Target {
                 "constant memory is read-only"
             }
             AddressSpace::BufferResource => "a buffer resource is not an address",
+            AddressSpace::BufferStridedPointer => "LLVM cannot compile a strided buffer pointer",
             AddressSpace::Streamout => "streamout registers are reached only by intrinsics",
             AddressSpace::Region if !self.has(Features::GDS) && !self.is_generic() => {
                 "the chip has no region memory"
+            }
+            AddressSpace::Region
+                if self.generation() >= Generation::Gfx10
+                    || matches!(
+                        atomic.operation,
+                        AtomicOperation::Load | AtomicOperation::Store
+                    ) =>
+            {
+                "LLVM cannot compile it in region memory"
             }
             _ if !matches!(bits, 8 | 16 | 32 | 64) => {
                 "only values of 8, 16, 32 and 64 bits can be atomic"
@@ -88,7 +119,12 @@ impl Target {
             AtomicStrategy::RetryLoop => add,
             _ => plan(AtomicStrategy::NegatedAdd, "only the addition is an instruction here"),
         };
+        let is_in_buffer = atomic.space == AddressSpace::BufferFatPointer;
         match kind {
+            Xchg if is_in_buffer && !matches!(atomic.ty, AtomicType::Int(_) | AtomicType::F32) => {
+                NOT_IN_A_BUFFER
+            }
+            UIncWrap | UDecWrap if is_in_buffer => NOT_IN_A_BUFFER,
             // These two, and compare-and-swap, are all that PCI Express carries.
             Xchg | Add => NATIVE,
             Nand | FMaximum | FMinimum => NO_INSTRUCTION,

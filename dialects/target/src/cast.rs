@@ -1,7 +1,6 @@
 //! What a cast between address spaces does.
 
-use crate::features::Features;
-use crate::{AddressSpace, Target};
+use crate::{features::Features, space::AddressSpace, target::Target};
 
 /// The work that an address space cast stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,11 +2,15 @@
 
 use std::fmt::Display;
 
-use crate::intrinsic::MEMORY_INTRINSICS;
 use crate::{
-    Access, AccessSpeed, AddressSpace, AddressingMode, ApertureSource, AtomicAccess,
-    AtomicOperation, AtomicStrategy, AtomicType, CastKind, Dpp, MemoryEffect, RmwKind, Scope,
-    SymbolAddressing, Target,
+    access::{Access, AccessSpeed},
+    addressing::{AddressingMode, SymbolAddressing},
+    atomic::{AtomicAccess, AtomicOperation, AtomicStrategy, AtomicType},
+    cast::{ApertureSource, CastKind},
+    dpp::Dpp,
+    rmw::{RmwKind, Scope},
+    space::AddressSpace,
+    target::Target,
 };
 use AddressSpace::{BufferFatPointer, Constant, Constant32, Flat, Global, Lds, Private};
 
@@ -49,7 +53,6 @@ impl Target {
             self.alignment_table(),
             self.cast_table(),
             self.symbol_table(),
-            intrinsic_table(),
             self.atomic_table(),
         ];
         tables.join("\n")
@@ -284,17 +287,4 @@ fn space_table() -> String {
         "may alias"
     ];
     table("Address spaces", header, rows)
-}
-
-fn intrinsic_table() -> String {
-    let place = |effect: &MemoryEffect| match effect.operand {
-        Some(operand) => format!("{} (operand {operand})", effect.space),
-        None => effect.space.to_string(),
-    };
-    let rows = MEMORY_INTRINSICS.iter().map(|(name, effects)| {
-        let read = effects.iter().filter(|effect| effect.reads).map(place);
-        let written = effects.iter().filter(|effect| effect.writes).map(place);
-        row![name, list(read, ", "), list(written, ", ")]
-    });
-    table("Memory of llvm.amdgcn intrinsics", row!["name starts with", "reads", "writes"], rows)
 }

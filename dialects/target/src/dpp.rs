@@ -1,6 +1,6 @@
 //! The ways in which lanes of a wave can read each other's registers.
 
-use crate::{Generation, Target};
+use crate::{chips::Generation, target::Target};
 
 /// Which lane each lane reads in a data-parallel-primitive (DPP) move. A row is 16 lanes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,7 +1,6 @@
 //! How much LDS a chip has, and how many workgroups share it.
 
-use crate::features::Features;
-use crate::{Generation, Target};
+use crate::{chips::Generation, features::Features, target::Target};
 
 impl Target {
     /// The most bytes of LDS that one workgroup can have.

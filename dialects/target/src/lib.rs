@@ -21,7 +21,6 @@ mod chips;
 mod describe;
 mod dpp;
 mod features;
-mod intrinsic;
 mod lds;
 mod os;
 mod remedy;
@@ -36,7 +35,6 @@ pub use atomic::{AtomicAccess, AtomicOperation, AtomicPlan, AtomicStrategy, Atom
 pub use cast::{ApertureSource, CastKind};
 pub use chips::Generation;
 pub use dpp::Dpp;
-pub use intrinsic::{MemoryEffect, intrinsic_memory_effects};
 pub use os::Os;
 pub use remedy::Remedy;
 pub use rmw::{MemoryHints, RmwKind, Scope};

@@ -2,7 +2,11 @@
 
 use std::fmt;
 
-use crate::{AtomicAccess, AtomicStrategy, MemoryHints, Scope, Target};
+use crate::{
+    atomic::{AtomicAccess, AtomicStrategy},
+    rmw::{MemoryHints, Scope},
+    target::Target,
+};
 
 /// Changes that together spare an atomic its retry loop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

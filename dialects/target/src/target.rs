@@ -2,9 +2,11 @@
 
 use std::fmt;
 
-use crate::chips::{self, CHIPS, Family, GENERIC, Generation, NEWER_CHIPS};
-use crate::features::Features;
-use crate::os::Os;
+use crate::{
+    chips::{self, CHIPS, Family, GENERIC, Generation, NEWER_CHIPS},
+    features::Features,
+    os::Os,
+};
 
 /// A chip with its features, wave size, operating system and code object version.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -1,31 +1,55 @@
 //! The apertures, which are the high halves of the flat addresses of LDS and private memory.
 
+use std::cell::Cell;
+
+use wavefold_analysis::{remove_denial, remove_denial_with_callers};
 use wavefold_dialects::{Md, prelude::*};
+use wavefold_pass::Facts;
 use wavefold_rewrite::Builder;
-use wavefold_target::{AddressSpace, ApertureSource, Target};
+use wavefold_target::{AddressSpace, ApertureSource};
 
 const IMPLICIT_ARGUMENTS: &str = "llvm.amdgcn.implicitarg.ptr";
 const QUEUE: &str = "llvm.amdgcn.queue.ptr";
 
-/// The intrinsics that point at the kernel's inputs which hold the apertures.
-pub(crate) const INPUTS: [&str; 2] = [IMPLICIT_ARGUMENTS, QUEUE];
-
-/// The attribute with which a function denies using the input that holds the apertures.
-pub(crate) fn denying_attribute(target: &Target) -> Option<&'static str> {
-    match target.aperture(AddressSpace::Lds)? {
+/// Before gfx9 the apertures are in an input of the kernel. This attribute denies using that input.
+pub(crate) fn denying_attribute(facts: &Facts) -> Option<&'static str> {
+    match facts.target.aperture(AddressSpace::Lds)? {
         ApertureSource::Register => None,
         ApertureSource::ImplicitArgument(_) => Some("amdgpu-no-implicitarg-ptr"),
         ApertureSource::Queue(_) => Some("amdgpu-no-queue-ptr"),
     }
 }
 
-/// Removes that attribute from a function and its calls, and says whether it was on any.
-pub(crate) fn admit_input(ctx: &Context, function: Function, target: &Target) -> bool {
-    let Some(key) = denying_attribute(target) else { return false };
-    let calls = function.ops(ctx).into_iter().filter_map(|op| Call::of(ctx, op));
-    calls.fold(function.remove_attribute(ctx, key), |removed, call| {
-        call.remove_attribute(ctx, key) | removed
-    })
+/// Who removes that attribute from the callers of a function.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Callers {
+    /// Their own function steps, by the plan of the pass.
+    Planned,
+    /// The pattern that makes it stale, since there is no pass.
+    Unplanned,
+}
+
+/// That attribute, until the first rewrite that needs an aperture.
+pub(crate) struct Denial {
+    attribute: Cell<Option<&'static str>>,
+    function: Function,
+    callers: Callers,
+}
+
+impl Denial {
+    pub fn of(function: Function, facts: &Facts, callers: Callers) -> Self {
+        Self { attribute: Cell::new(denying_attribute(facts)), function, callers }
+    }
+
+    /// `op` is about to be rewritten into something that needs an aperture.
+    pub fn remove(&self, ctx: &Context, op: OpPtr) {
+        let Some(attribute) = self.attribute.take() else { return };
+        if self.callers == Callers::Planned {
+            remove_denial(ctx, self.function, attribute);
+        } else {
+            remove_denial_with_callers(ctx, op.block(ctx), attribute);
+        }
+    }
 }
 
 /// Reads the aperture of `space`, as an `i32`.

@@ -1,14 +1,17 @@
 //! `lower-kernel-arguments`: a kernel reads its arguments from the argument segment.
 
-use std::any::TypeId;
+use pliron::{
+    irbuild::{
+        inserter::OpInsertionPoint::AtBlockStart, listener::DummyListener, rewriter::IRRewriter,
+    },
+    result::Result,
+};
+use wavefold_dialects::{Convention, DataLayout, Md, Param, prelude::*};
+use wavefold_pass::{FunctionScope, Pass, PassInfo};
+use wavefold_rewrite::{Builder, Match, require};
+use wavefold_target::{ARGUMENT_SEGMENT_ALIGNMENT, AddressSpace, alignment_after};
 
-use pliron::{irbuild::inserter::OpInsertionPoint::AtBlockStart, result::Result};
-use wavefold_dialects::{Convention, DataLayout, Md, ModuleInfo, OpcodeSet, Param, prelude::*};
-use wavefold_pass::{Facts, FunctionScope, Pass, PassInfo};
-use wavefold_rewrite::{AnyOp, Builder, Match, Miss, Pattern, PatternSet, apply_once, require};
-use wavefold_target::AddressSpace;
-
-use crate::legalize::narrow_word;
+use crate::bits::narrow_word;
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
     "lower-kernel-arguments",
@@ -17,10 +20,10 @@ pub(crate) const PASS: PassInfo = PassInfo::new(
     |_| Box::new(LowerKernelArguments),
 );
 
-/// The intrinsic that points at the argument segment.
-pub(crate) const SEGMENT: &str = "llvm.amdgcn.kernarg.segment.ptr";
-pub(crate) const SEGMENT_ALIGNMENT: u32 = 16;
+const NAME: &str = "load-kernel-arguments";
 
+/// Each use of a parameter becomes a load at the start of the kernel. The parameters stay, since
+/// the runtime lays out the segment by them.
 struct LowerKernelArguments;
 
 impl Pass for LowerKernelArguments {
@@ -28,30 +31,45 @@ impl Pass for LowerKernelArguments {
         if scope.facts.spirv || scope.facts.convention != Convention::Kernel {
             return Ok(false);
         }
-        let (function, pattern) =
-            (scope.function, LoadArguments::new(scope.function, scope.module, scope.facts));
-        for argument in pattern.arguments(scope.ctx).unwrap_or_default() {
-            if let Some(reason) = argument.why_kept() {
-                let message =
-                    format!("argument {} stays an argument, because {reason}", argument.index);
-                scope.remarks.note(function.0.location(scope.ctx), LoadArguments::NAME, message);
-            }
+        let (kernel, location) = (scope.function, scope.function.0.location(scope.ctx));
+        let mut arguments = used_arguments(scope).unwrap_or_else(|why| {
+            scope.remarks.missed(scope.ctx, kernel.0, NAME, why);
+            Vec::new()
+        });
+        arguments.retain(|argument| {
+            let Some(reason) = argument.why_kept() else { return true };
+            let message =
+                format!("argument {} stays an argument, because {reason}", argument.index);
+            scope.remarks.note(location.clone(), NAME, message);
+            false
+        });
+        if arguments.is_empty() || !scope.remarks.may_fire(scope.ctx, kernel.0, NAME) {
+            return Ok(false);
         }
-        Ok(apply_once(scope.ctx, function.0, &PatternSet::new().with(pattern), scope.remarks))
-    }
-}
 
-/// The pattern of `lower-kernel-arguments` for one kernel, for [`apply_once`].
-pub fn kernel_argument_patterns<'a>(
-    kernel: Function,
-    module: &'a ModuleInfo,
-    facts: &Facts,
-) -> PatternSet<'a> {
-    PatternSet::new().with(LoadArguments::new(kernel, module, facts))
+        let mut rewriter = IRRewriter::<DummyListener>::default();
+        let b = &mut Builder::new(scope.ctx, &mut rewriter);
+        b.move_to(AtBlockStart(kernel.entry(b.ctx).expect("a step's function has a body")));
+        b.locate_at(location);
+        let constant = ty::pointer(b.ctx, AddressSpace::Constant.number());
+        let segment = b.intrinsic("llvm.amdgcn.kernarg.segment.ptr", constant, &[]);
+        for argument in arguments {
+            let ty = b.type_of(argument.parameter);
+            let value = if argument.attributes.ty.is_some() {
+                let address = b.byte_offset(segment, argument.offset, Flags::INBOUNDS);
+                b.cast(Opcode::AddrSpaceCast, address, ty)
+            } else {
+                load(b, &scope.module.layout, segment, &argument, ty)
+            };
+            argument.parameter.replace_all_uses_with(b.ctx, &value);
+        }
+        Ok(true)
+    }
 }
 
 /// A parameter that is used, and its place in the segment.
 struct Argument {
+    parameter: Value,
     index: usize,
     offset: u32,
     attributes: Param,
@@ -69,90 +87,37 @@ impl Argument {
     }
 }
 
-/// Each use of a parameter  =>  a load at the start of the kernel. The parameters stay, since the
-/// runtime lays out the segment by them. An argument is no op, so the root is the entry block's last.
-struct LoadArguments<'a> {
-    function: Function,
-    layout: &'a DataLayout,
-    start: u64,
-}
-
-impl<'a> LoadArguments<'a> {
-    fn new(function: Function, module: &'a ModuleInfo, facts: &Facts) -> Self {
-        Self {
-            function,
-            layout: &module.layout,
-            start: facts.target.first_kernel_argument_offset(),
+fn used_arguments(scope: &FunctionScope) -> Match<Vec<Argument>> {
+    let (ctx, start) = (&*scope.ctx, scope.facts.target.first_kernel_argument_offset());
+    require!(!scope.facts.is_called, "a function calls it, and passes arguments in no segment");
+    let signature = scope.function.signature(ctx);
+    let (mut arguments, mut end) = (Vec::new(), 0u64);
+    for (index, parameter) in scope.function.parameters(ctx).into_iter().enumerate() {
+        let attributes = signature.param(index);
+        let in_place = attributes.type_of("byref");
+        require!(
+            in_place == attributes.ty,
+            "an argument is passed in a way that kernels do not have"
+        );
+        let ty = in_place.unwrap_or_else(|| parameter.get_type(ctx));
+        let room = scope.module.layout.of(ctx, ty).ok_or("an argument has no size")?;
+        let align = in_place.and(attributes.number("align")).unwrap_or(room.align);
+        let offset = end.next_multiple_of(align.max(1));
+        end = offset.saturating_add(room.size);
+        require!(
+            start.saturating_add(end) <= i32::MAX as u64,
+            "the arguments take more than 2 GiB"
+        );
+        if room.size > 0 && !parameter.users(ctx).is_empty() {
+            arguments.push(Argument {
+                parameter,
+                index,
+                offset: (start + offset) as u32,
+                attributes,
+            });
         }
     }
-
-    fn arguments(&self, ctx: &Context) -> Match<Vec<Argument>> {
-        let signature = self.function.signature(ctx);
-        let (mut arguments, mut end) = (Vec::new(), 0u64);
-        for (index, parameter) in self.function.parameters(ctx).into_iter().enumerate() {
-            let attributes = signature.param(index);
-            let in_place = attributes.type_of("byref");
-            require!(
-                in_place == attributes.ty,
-                "an argument is passed in a way that kernels do not have"
-            );
-            let room = self
-                .layout
-                .of(ctx, in_place.unwrap_or(parameter.get_type(ctx)))
-                .ok_or("an argument has no size")?;
-            let align = in_place.and(attributes.number("align")).unwrap_or(room.align);
-            let offset = end.next_multiple_of(align.max(1));
-            end = offset.saturating_add(room.size);
-            require!(
-                self.start.saturating_add(end) <= i32::MAX as u64,
-                "the arguments take more than 2 GiB"
-            );
-            if room.size > 0 && !parameter.users(ctx).is_empty() {
-                arguments.push(Argument {
-                    index,
-                    offset: (self.start + offset) as u32,
-                    attributes,
-                });
-            }
-        }
-        Ok(arguments)
-    }
-}
-
-impl Pattern for LoadArguments<'_> {
-    const NAME: &'static str = "load-kernel-arguments";
-    type Root = AnyOp;
-    type Plan = Vec<Argument>;
-
-    fn op_types(&self) -> Vec<TypeId> {
-        OpcodeSet::range(Opcode::Br, Opcode::Unreachable).op_types()
-    }
-
-    fn check(&self, ctx: &Context, AnyOp(op): AnyOp) -> Match<Vec<Argument>> {
-        require!(Some(op.block(ctx)) == self.function.entry(ctx));
-        let mut arguments = self.arguments(ctx)?;
-        arguments.retain(|argument| argument.why_kept().is_none());
-        if arguments.is_empty() { Err(Miss::unrelated()) } else { Ok(arguments) }
-    }
-
-    fn rewrite(&self, b: &mut Builder, AnyOp(op): AnyOp, arguments: Vec<Argument>) {
-        b.move_to(AtBlockStart(op.block(b.ctx)));
-        b.locate_at(self.function.0.location(b.ctx));
-        let segment =
-            b.intrinsic(SEGMENT, ty::pointer(b.ctx, AddressSpace::Constant.number()), &[]);
-        let parameters = self.function.parameters(b.ctx);
-        for argument in arguments {
-            let parameter = parameters[argument.index];
-            let ty = b.type_of(parameter);
-            let value = if argument.attributes.ty.is_some() {
-                let address = b.byte_offset(segment, argument.offset, Flags::INBOUNDS);
-                b.cast(Opcode::AddrSpaceCast, address, ty)
-            } else {
-                load(b, self.layout, segment, &argument, ty)
-            };
-            parameter.replace_all_uses_with(b.ctx, &value);
-        }
-    }
+    Ok(arguments)
 }
 
 fn load(
@@ -172,7 +137,7 @@ fn load(
     let value = b.load(
         if is_narrow { word } else { ty },
         address,
-        1 << (SEGMENT_ALIGNMENT | offset).trailing_zeros(),
+        alignment_after(ARGUMENT_SEGMENT_ALIGNMENT, offset.into()) as u32,
     );
     let op = value.defining_op().expect("a load");
     op.set_metadata(b.ctx, "invariant.load", Md::Tuple(Vec::new()));

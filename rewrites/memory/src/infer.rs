@@ -1,21 +1,25 @@
 //! `infer-address-spaces`: a flat pointer that can only be in one space gives way to a pointer of
 //! that space, its *twin*.
 
-mod origins;
+mod flat;
+mod inference;
+mod intrinsics;
 mod twins;
 mod uses;
 
 use std::{cell::RefCell, rc::Rc};
 
 use pliron::result::Result;
-use wavefold_dialects::{Convention, ModuleInfo, prelude::*};
+use wavefold_analysis::Pointers;
+use wavefold_dialects::{ModuleInfo, prelude::*};
 use wavefold_pass::{Facts, FunctionScope, Pass, PassInfo};
-use wavefold_rewrite::{PatternSet, apply_once};
+use wavefold_rewrite::{OneSweep, PatternSet, apply_once};
 
 use self::{
-    origins::Origins,
-    twins::Twins,
-    uses::{FoldCastBack, FoldSpaceTest, NarrowAccess, NarrowComparison, NarrowIntrinsic},
+    flat::FlatPointers,
+    inference::Inference,
+    intrinsics::NarrowIntrinsic,
+    uses::{FoldCastBack, FoldSpaceTest, NarrowAccess, NarrowComparison},
 };
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
@@ -27,31 +31,19 @@ pub(crate) const PASS: PassInfo = PassInfo::new(
 
 struct InferAddressSpaces;
 
-/// What the patterns share: the analysis, and the twins that earlier rewrites built.
-struct Inference {
-    origins: Origins,
-    twins: RefCell<Twins>,
+fn infer(ctx: &Context, function: Function, pointers: &Pointers, facts: &Facts) -> Rc<Inference> {
+    let flats = FlatPointers::find(ctx, function, pointers, facts);
+    Rc::new(Inference { flats, twins: RefCell::default() })
 }
 
-impl Inference {
-    fn of(
-        ctx: &Context,
-        function: Function,
-        module: &ModuleInfo,
-        facts: &Facts,
-    ) -> Option<Rc<Self>> {
-        let origins = Origins::find(ctx, function, module, facts)?;
-        Some(Rc::new(Self { origins, twins: RefCell::default() }))
-    }
-
-    fn patterns(self: &Rc<Self>) -> PatternSet<'static> {
-        PatternSet::new()
-            .with(NarrowAccess(self.clone()))
-            .with(NarrowIntrinsic(self.clone()))
-            .with(NarrowComparison(self.clone()))
-            .with(FoldSpaceTest(self.clone()))
-            .with(FoldCastBack(self.clone()))
-    }
+fn patterns(inference: &Rc<Inference>) -> PatternSet<'static, OneSweep> {
+    PatternSet::new()
+        .with(NarrowAccess(inference.clone()))
+        .with(NarrowIntrinsic(inference.clone()))
+        .with(NarrowComparison(inference.clone()))
+        .with(FoldSpaceTest(inference.clone()))
+        .with(FoldCastBack(inference.clone()))
+        .one_sweep()
 }
 
 /// The patterns of `infer-address-spaces` for one function, for [`apply_once`].
@@ -63,32 +55,21 @@ pub fn inference_patterns(
     function: Function,
     module: &ModuleInfo,
     facts: &Facts,
-) -> PatternSet<'static> {
-    Inference::of(ctx, function, module, facts)
-        .map(|inference| inference.patterns())
-        .unwrap_or_default()
+) -> PatternSet<'static, OneSweep> {
+    patterns(&infer(ctx, function, &Pointers::new(function, module, facts), facts))
 }
 
 impl Pass for InferAddressSpaces {
     fn run(&self, scope: &mut FunctionScope) -> Result<bool> {
-        if scope.facts.spir_spaces || scope.facts.optnone {
-            return Ok(false);
-        }
         let has = |opcode| scope.opcodes.contains(opcode);
-        if !(has(Opcode::AddrSpaceCast)
-            || has(Opcode::Load)
-            || scope.facts.convention == Convention::Kernel)
-        {
+        if !(has(Opcode::AddrSpaceCast) || has(Opcode::Load) || scope.facts.is_launched()) {
             return Ok(false);
         }
-        let Some(inference) = Inference::of(scope.ctx, scope.function, scope.module, scope.facts)
-        else {
-            return Ok(false);
-        };
-        let patterns = inference.patterns();
-        let changed = apply_once(scope.ctx, scope.function.0, &patterns, scope.remarks);
+        let inference = infer(scope.ctx, scope.function, &Pointers::of(scope), scope.facts);
+        let changed = !inference.flats.list.is_empty()
+            && apply_once(scope.ctx, scope.function.0, &patterns(&inference), scope.remarks);
         if changed {
-            inference.twins.borrow().retire_flat_pointers(scope.ctx, &inference.origins);
+            inference.twins.borrow().retire_flat_pointers(scope.ctx, &inference.flats);
         }
         Ok(changed)
     }

@@ -1,17 +1,16 @@
 //! Lowerings that follow from the address-space rules of [`wavefold_target`].
 //!
-//! Each is a pass in [`PASSES`], and a set of patterns for those who run a driver themselves.
+//! Each is a pass in [`PASSES`]. Most are also a set of patterns for those who run a driver themselves.
 
-mod aperture_users;
 mod apertures;
 mod arguments;
+mod bits;
 mod casts;
 mod expand;
 mod infer;
 mod legalize;
-mod pointers;
+mod spaces;
 
-pub use arguments::kernel_argument_patterns;
 pub use casts::cast_patterns;
 pub use expand::{expansion_patterns, masked_word, retry_loop};
 pub use infer::inference_patterns;

@@ -93,18 +93,10 @@ fn remedies_are_the_smallest_changes_that_work() {
 }
 
 #[test]
-fn intrinsics_name_their_memory() {
-    let effects = |name| {
-        let effects = intrinsic_memory_effects(name)?.iter();
-        Some(effects.map(|e| (e.space, e.operand, e.reads, e.writes)).collect::<Vec<_>>())
-    };
-    assert_eq!(
-        effects("llvm.amdgcn.struct.ptr.buffer.load.lds").unwrap(),
-        [(BufferResource, Some(0), true, false), (Lds, Some(1), false, true)]
-    );
-    assert_eq!(
-        effects("llvm.amdgcn.raw.buffer.atomic.cmpswap.i32").unwrap(),
-        [(BufferResource, Some(2), true, true)]
-    );
-    assert_eq!(effects("llvm.amdgcn.ds.bpermute"), None);
+fn buffer_intrinsics_follow_the_chip() {
+    let has = |name, kind, ty| chip(name).has_buffer_atomic(kind, ty, true);
+    assert!(has("gfx950", RmwKind::FAdd, AtomicType::V2BF16));
+    assert!(!has("gfx942", RmwKind::FAdd, AtomicType::V2BF16));
+    assert!(has("gfx803", RmwKind::UIncWrap, AtomicType::Int(64)));
+    assert!(!has("gfx1200", RmwKind::Xchg, AtomicType::F64));
 }

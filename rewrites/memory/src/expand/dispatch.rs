@@ -7,8 +7,8 @@ use wavefold_dialects::{
 use wavefold_rewrite::Builder;
 use wavefold_target::{AddressSpace, AtomicAccess, AtomicOperation, AtomicStrategy, Target};
 
-use super::{Surroundings, copy_at, plain};
-use crate::pointers;
+use super::{build::copy_at, plain, question::Surroundings};
+use crate::spaces;
 
 /// Whether the expansion of this atomic may hold such a test.
 pub(super) fn may_test_spaces(target: &Target, question: &AtomicAccess) -> bool {
@@ -62,6 +62,7 @@ impl<'a> Dispatch<'a> {
         if !self.around.may_be_in(b.ctx, self.atomic, space) {
             return outside(b);
         }
+        self.around.denial.remove(b.ctx, self.atomic.op);
         let (flag, pointer) = (b.int_type(1), self.atomic.pointer(b.ctx));
         let is_inside = b.with_props(Opcode::IsSpace, Space(space), flag, vec![pointer]);
         let types = Vec::from_iter(self.is_used.then(|| self.atomic.op.result_type(b.ctx)));
@@ -93,7 +94,7 @@ impl<'a> Dispatch<'a> {
     }
 
     fn pointer_in(&self, b: &mut Builder, space: AddressSpace) -> Value {
-        pointers::cast(b, self.atomic.pointer(b.ctx), space, Cast::NonNull)
+        spaces::cast(b, self.atomic.pointer(b.ctx), space, Cast::NonNull)
     }
 
     fn finish(&self, b: &mut Builder, old: Option<Value>) {

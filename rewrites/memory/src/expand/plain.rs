@@ -2,8 +2,9 @@
 
 use wavefold_dialects::{DataLayout, prelude::*};
 use wavefold_rewrite::Builder;
+use wavefold_target::alignment_after;
 
-use super::{Arithmetic, pair};
+use super::{arithmetic::Arithmetic, build::pair};
 
 /// Does at `pointer`, with plain accesses, what `atomic` does. Returns its result, if it has one.
 pub(super) fn access(
@@ -15,7 +16,7 @@ pub(super) fn access(
 ) -> Option<Value> {
     let (access, ty) = (atomic.access(b.ctx), atomic.value_type(b.ctx));
     let natural =
-        layout.of(b.ctx, ty).map_or(1, |layout| 1 << layout.store_size.trailing_zeros().min(31));
+        layout.of(b.ctx, ty).map_or(1, |layout| alignment_after(1 << 31, layout.store_size) as u32);
     let align = access.align.unwrap_or(natural);
     let mut attachments = atomic.other_attachments(b.ctx);
     attachments.retain(|kind| kind != "noalias.addrspace");

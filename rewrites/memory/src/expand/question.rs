@@ -1,30 +1,48 @@
 //! An atomic op, in the terms in which the target is asked about it.
 
-use wavefold_dialects::{Attachments, Md, ModuleInfo, prelude::*};
+use std::cell::OnceCell;
+
+use wavefold_analysis::{Memory, Object, Pointers};
+use wavefold_dialects::{Attachments, Md, ModuleInfo, Symbol, SymbolKind, prelude::*};
 use wavefold_pass::{Denormals, Facts};
 use wavefold_target::{
     AddressSpace, AtomicAccess, AtomicOperation, AtomicType, MemoryHints, Scope, Target,
 };
 
-use super::Arithmetic;
-use crate::pointers;
+use super::arithmetic::Arithmetic;
+use crate::{
+    apertures::{Callers, Denial},
+    spaces,
+};
 
 /// The metadata that lists, as half-open ranges, the spaces that a flat address is not in.
 const EXCLUDED_SPACES: &str = "noalias.addrspace";
 
+pub(super) const UNKNOWN_CHIP: &str = "it is left to LLVM, since its form depends on the chip";
+pub(super) const NAME_THE_CHIP: &str = "name the chip";
+pub(super) const ONE_BLOCK: &str = "it needs a branch, and its region must have only one block";
+
 /// What holds for every atomic of a function.
-#[derive(Clone, Copy)]
 pub(super) struct Surroundings<'a> {
     pub module: &'a ModuleInfo,
     pub target: Target,
     pub arithmetic: Arithmetic,
+    pointers: Pointers<'a>,
+    has_global_variables: OnceCell<bool>,
+    pub denial: Denial,
     flushes_denormals: bool,
     /// LLVM reads this older attribute as all three hints on each float atomic.
     unsafe_float_atomics: bool,
 }
 
 impl<'a> Surroundings<'a> {
-    pub fn of(ctx: &Context, function: Function, module: &'a ModuleInfo, facts: &Facts) -> Self {
+    pub fn of(
+        ctx: &Context,
+        function: Function,
+        module: &'a ModuleInfo,
+        facts: &Facts,
+        callers: Callers,
+    ) -> Self {
         let attribute = |key| function.attribute(ctx, key).unwrap_or_default();
         let mode = ["denormal-fp-math-f32", "denormal-fp-math"]
             .into_iter()
@@ -40,6 +58,9 @@ impl<'a> Surroundings<'a> {
             } else {
                 Arithmetic::Ordinary
             },
+            pointers: Pointers::new(function, module, facts),
+            has_global_variables: OnceCell::new(),
+            denial: Denial::of(function, facts, callers),
             flushes_denormals: facts.f32_denormals == Denormals::Flushed && !drops_sign,
             unsafe_float_atomics: &*attribute("amdgpu-unsafe-fp-atomics") == "true",
         }
@@ -55,7 +76,7 @@ impl<'a> Surroundings<'a> {
         };
         let (ty, space) = (
             self.atomic_type(ctx, atomic.value_type(ctx)),
-            pointers::space(ctx, atomic.pointer(ctx)),
+            spaces::space(ctx, atomic.pointer(ctx)),
         );
         let mut question = AtomicAccess::new(operation, ty, space);
         question.scope = access.known_scope().unwrap_or(Scope::System);
@@ -73,11 +94,11 @@ impl<'a> Surroundings<'a> {
         question
     }
 
-    fn atomic_type(&self, ctx: &Context, ty: TypeHandle) -> AtomicType {
+    pub fn atomic_type(&self, ctx: &Context, ty: TypeHandle) -> AtomicType {
         let bits =
             self.module.layout.bits(ctx, ty).and_then(|bits| bits.try_into().ok()).unwrap_or(0);
         match ty.shape(ctx) {
-            (TypeKind::Int(_) | TypeKind::Pointer(_), None) => AtomicType::Int(bits),
+            (TypeKind::Int(_), None) => AtomicType::Int(bits),
             (TypeKind::Float(FloatKind::Float), None) => AtomicType::F32,
             (TypeKind::Float(FloatKind::Double), None) => AtomicType::F64,
             (TypeKind::Float(FloatKind::Half), Some(2)) => AtomicType::V2F16,
@@ -86,18 +107,22 @@ impl<'a> Surroundings<'a> {
         }
     }
 
+    /// Whether LLVM sees no object that the atomic may reach, and so none that is less than a word.
+    pub fn word_fits(&self, ctx: &Context, atomic: Atomic) -> bool {
+        let origin = self.pointers.origin(ctx, atomic.pointer(ctx));
+        // The host may pass the address of a variable.
+        let is_global = |(_, symbol): (_, &Symbol)| {
+            symbol.kind == SymbolKind::Variable
+                && symbol.address_space <= AddressSpace::Global.number()
+        };
+        origin.is_from_host
+            && (matches!(origin.object, Object::Parameter { noalias: true, .. })
+                || !self.has_global_variables.get_or_init(|| self.module.symbols().any(is_global)))
+    }
+
     /// Whether the metadata of a flat atomic lets its address be in `space`.
     pub fn may_be_in(&self, ctx: &Context, atomic: Atomic, space: AddressSpace) -> bool {
-        let number = space.number();
-        let bounds = atomic
-            .op
-            .metadata(ctx, EXCLUDED_SPACES)
-            .and_then(|node| self.module.metadata.integers(&node));
-        // A range may wrap around.
-        let holds = |&[start, end]: &[i64; 2]| {
-            number.wrapping_sub(start as u32) < (end as u32).wrapping_sub(start as u32)
-        };
-        !bounds.unwrap_or_default().as_chunks().0.iter().any(holds)
+        Memory::allowed_to(ctx, atomic.op, self.module).contains(space.into())
     }
 
     /// The metadata of a flat atomic, now also saying that its address is not private.

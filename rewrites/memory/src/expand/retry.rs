@@ -5,48 +5,12 @@
 //! do { (seen, swapped) = cmpxchg p, seen, update(seen) } until swapped
 //! ```
 
-use wavefold_dialects::{Attachments, Attribute, Signature, llx, prelude::*};
+use wavefold_dialects::{Attachments, prelude::*};
 use wavefold_rewrite::Builder;
-use wavefold_target::{MemoryHints, RmwKind};
+use wavefold_target::{AddressSpace, MemoryHints};
 
-use super::attach;
-
-/// How the float operation of an atomic is written once it is no longer part of the atomic.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Arithmetic {
-    Ordinary,
-    /// In a `strictfp` function, an operation that rounds must be a constrained one.
-    Strict,
-}
-
-impl Arithmetic {
-    /// What a read-modify-write of this kind leaves in memory.
-    pub fn apply(self, b: &mut Builder, kind: RmwKind, old: Value, operand: Value) -> Value {
-        if self == Self::Ordinary || !matches!(kind, RmwKind::FAdd | RmwKind::FSub) {
-            return b.apply(kind, old, operand);
-        }
-        let mut arguments = vec![old, operand];
-        for mode in ["round.dynamic", "fpexcept.strict"] {
-            let op = Opcode::Metadata.create(
-                b.ctx,
-                vec![llx::MetadataType::get(b.ctx).into()],
-                Vec::new(),
-            );
-            op.set_props(b.ctx, llx::Template(vec![format!("!\"{mode}\"").into()]));
-            arguments.push(b.append_value(op));
-        }
-        let result = b.overloaded(
-            &format!("llvm.experimental.constrained.{}", kind.keyword()),
-            old.get_type(b.ctx),
-            &arguments,
-        );
-        let mut signature = Signature::default();
-        signature.attributes.set(Attribute::Known("strictfp".into(), None));
-        let call = result.defining_op().and_then(|op| Call::of(b.ctx, op)).expect("a call");
-        call.set_signature(b.ctx, signature);
-        result
-    }
-}
+use super::{arithmetic::Arithmetic, build::attach};
+use crate::spaces;
 
 /// The memory that a loop works on, with the properties of the atomic that it replaces.
 pub(super) struct Cell {
@@ -59,6 +23,10 @@ pub(super) struct Cell {
 impl Cell {
     /// A first guess at the contents. It is atomic, so that it races with nothing, but orders nothing.
     pub fn guess(&self, b: &mut Builder) -> Value {
+        // LLVM has no atomic load of region memory.
+        if spaces::space(b.ctx, self.pointer) == AddressSpace::Region {
+            return b.constant(self.ty, Constant::Zero);
+        }
         let mut access = Access::new(Ordering::Monotonic, &self.access.scope);
         (access.align, access.volatile) = (self.access.align, self.access.volatile);
         let seen =

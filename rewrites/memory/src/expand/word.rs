@@ -1,10 +1,19 @@
 //! Atomics of 8 and 16 bits, carried out on the aligned word around them.
+//!
+//! LLVM takes an access to alias no object that is smaller than it. So where the value may be in
+//! such an object, the word's atomics stand between two pieces of empty assembly. In LLVM's eyes the
+//! first copies the value into a word somewhere else, and the second copies it back.
 
 use wavefold_dialects::{DataLayout, prelude::*};
 use wavefold_rewrite::Builder;
 use wavefold_target::RmwKind;
 
-use super::{Arithmetic, attach, pair, retry::Cell};
+use super::{
+    arithmetic::Arithmetic,
+    build::{attach, finish, pair},
+    retry::Cell,
+};
+use crate::spaces;
 
 /// The place of a narrow value in its word.
 struct Field {
@@ -25,7 +34,8 @@ impl Field {
             let address = b.cast(Opcode::PtrToInt, pointer, word_type);
             let byte = b.binary_const(Opcode::And, address, 3);
             shift = Some(b.binary_const(Opcode::Shl, byte, 3));
-            pointer = align_down(b, layout, pointer);
+            let space = b.type_of(pointer).address_space(b.ctx).expect("a pointer");
+            pointer = spaces::mask(b, pointer, layout.index_bits(space), !3);
             access.align = Some(4);
         }
         // What holds for the value's bytes need not hold for their neighbours.
@@ -64,24 +74,40 @@ impl Field {
     }
 }
 
-fn align_down(b: &mut Builder, layout: &DataLayout, pointer: Value) -> Value {
-    let ty = b.type_of(pointer);
-    let index = b.int_type(layout.index_bits(ty.address_space(b.ctx).expect("a pointer")));
-    let name = format!("llvm.ptrmask.{}.{}", ty.mangled(b.ctx), index.mangled(b.ctx));
-    let mask = b.int(index, !3);
-    b.intrinsic(&name, ty, &[pointer, mask])
+/// Empty assembly that may read and write any memory, that of `pointer` too.
+fn barrier(b: &mut Builder, registers: &str, result: TypeHandle, pointer: Value) -> Value {
+    let (template, constraints) = (String::new(), format!("{registers},~{{memory}}"));
+    b.call(Callee::Asm { template, constraints, side_effects: true }, result, &[pointer])
+}
+
+/// An operand that is poison may spoil its own bytes, but not their neighbours.
+fn operand(b: &mut Builder, value: Value) -> Value {
+    match Constant::of(b.ctx, value) {
+        Some(Constant::Int(_) | Constant::Float(_) | Constant::Zero) => value,
+        _ => b.freeze(value),
+    }
 }
 
 /// Replaces an atomic of 8 or 16 bits with atomics on the 32-bit word that holds it.
 ///
 /// The builder must stand just before `atomic`. A load, `and`, `or` and `xor` become one atomic;
-/// the others become a retry loop.
+/// the others become a retry loop. The caller answers for the whole word being in the object.
 pub fn masked_word(b: &mut Builder, layout: &DataLayout, atomic: Atomic) {
-    expand(b, layout, atomic, Arithmetic::Ordinary);
+    expand(b, layout, atomic, Arithmetic::Ordinary, true);
 }
 
-pub(super) fn expand(b: &mut Builder, layout: &DataLayout, atomic: Atomic, arithmetic: Arithmetic) {
-    let field = Field::of(b, layout, atomic);
+pub(super) fn expand(
+    b: &mut Builder,
+    layout: &DataLayout,
+    atomic: Atomic,
+    arithmetic: Arithmetic,
+    word_fits: bool,
+) {
+    let mut field = Field::of(b, layout, atomic);
+    let address = field.word.pointer;
+    if !word_fits {
+        field.word.pointer = barrier(b, "=v,0", address.get_type(b.ctx), address);
+    }
     let result = match (atomic.opcode, field.word.access.kind) {
         (Opcode::AtomicLoad, _) => {
             let Cell { pointer, ty, access, .. } = &field.word;
@@ -94,16 +120,17 @@ pub(super) fn expand(b: &mut Builder, layout: &DataLayout, atomic: Atomic, arith
             bitwise(b, &field, kind, atomic.value(b.ctx))
         }
         (_, Some(kind)) => update(b, &field, kind, atomic.value(b.ctx), arithmetic),
-        (_, None) => {
-            update(b, &field, RmwKind::Xchg, atomic.value(b.ctx), arithmetic);
-            return b.erase(atomic.op);
-        }
+        (_, None) => update(b, &field, RmwKind::Xchg, atomic.value(b.ctx), arithmetic),
     };
-    b.replace(atomic.op, result);
+    if !word_fits {
+        barrier(b, "v", ty::void(b.ctx), address);
+    }
+    finish(b, atomic, atomic.op.value(b.ctx).map(|_| result));
 }
 
 /// The operand is padded with the bits that change nothing.
 fn bitwise(b: &mut Builder, field: &Field, kind: RmwKind, value: Value) -> Value {
+    let value = operand(b, value);
     let mut operand = field.place(b, value);
     if kind == RmwKind::And {
         let outside = field.outside(b);
@@ -121,7 +148,7 @@ fn update(
     value: Value,
     arithmetic: Arithmetic,
 ) -> Value {
-    let outside = field.outside(b);
+    let (outside, value) = (field.outside(b), operand(b, value));
     let old = field.word.update(b, |b, word| {
         let old = field.extract(b, word);
         let new = arithmetic.apply(b, kind, old, value);
@@ -133,8 +160,10 @@ fn update(
 
 /// A swap that failed only because a neighbour changed is tried again, unless it is weak.
 fn compare_and_swap(b: &mut Builder, field: &Field, atomic: Atomic) -> Value {
-    let (expected, new) =
-        (field.place(b, atomic.expected(b.ctx)), field.place(b, atomic.value(b.ctx)));
+    let [expected, new] = [atomic.expected(b.ctx), atomic.value(b.ctx)].map(|value| {
+        let value = operand(b, value);
+        field.place(b, value)
+    });
     let (outside, guess) = (field.outside(b), field.word.guess(b));
     let attempt = |b: &mut Builder, neighbours| {
         let (expected, new) = (b.or(neighbours, expected), b.or(neighbours, new));

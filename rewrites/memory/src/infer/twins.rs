@@ -9,23 +9,22 @@ use pliron::{
     operation::Operation,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
+use wavefold_analysis::Derivation;
 use wavefold_dialects::{Gep, amdgpu::Cast, incoming, prelude::*};
 use wavefold_rewrite::Builder;
 use wavefold_target::AddressSpace;
 
-use super::origins::{Making, Origins, derived_from};
-use crate::pointers::cast;
+use super::flat::{Flat, FlatPointers};
+use crate::spaces::{cast, mask, space};
 
-/// The twins built so far, by the place of their flat pointer in the [`Origins`].
+/// The twins built so far, by the place of their flat pointer in the [`FlatPointers`].
 #[derive(Default)]
 pub(super) struct Twins(FxHashMap<usize, Value>);
 
-/// The operands that a derived pointer takes its value from, each as an op and an index.
-fn input_slots(ctx: &Context, value: Value, like: Value) -> Vec<(OpPtr, usize)> {
-    match (value.defining_op(), like.defining_op()) {
-        (Some(op), Some(model)) => {
-            derived_from(ctx, model).iter().map(|&index| (op, index)).collect()
-        }
+/// The operands from which `value`, which is made like `model`, is derived: each an op and an index.
+fn input_slots(ctx: &Context, value: Value, model: Flat) -> Vec<(OpPtr, usize)> {
+    match (value.defining_op(), model.derivation.operands()) {
+        (Some(op), Some((_, operands))) => operands.iter().map(|&index| (op, index)).collect(),
         _ => {
             let (block, index) = (value.defining_block().expect("a phi"), value.find_index(ctx));
             incoming(ctx, block)
@@ -51,37 +50,32 @@ impl Twins {
     pub fn get(
         &mut self,
         b: &mut Builder,
-        origins: &Origins,
+        flats: &FlatPointers,
         flat: Value,
         space: AddressSpace,
         user: OpPtr,
     ) -> Value {
         // Phis may form cycles, so each twin first stands on a placeholder and is joined up later.
-        let placeholder = b.poison(ty::pointer(b.ctx, space.number()));
+        let ty = ty::pointer(b.ctx, space.number());
+        let placeholder = b.poison(ty);
         let (mut pending, mut built) = (vec![flat], Vec::new());
         while let Some(flat) = pending.pop() {
-            let Some(place) =
-                origins.place(b.ctx, flat).filter(|place| !self.0.contains_key(place))
-            else {
+            let Some(place) = flats.place(flat).filter(|place| !self.0.contains_key(place)) else {
                 continue;
             };
-            let (flat, making) = (origins.nodes[place].value, origins.nodes[place].making);
-            if making == Making::Cast {
+            let flat = flats.list[place];
+            if matches!(flat.derivation, Derivation::Cast(_)) {
                 continue;
             }
-            move_after(b, flat);
-            let twin = match making {
-                Making::Given => cast(b, flat, space, Cast::MaybeNull),
-                _ => {
-                    pending.extend(
-                        input_slots(b.ctx, flat, flat)
-                            .into_iter()
-                            .map(|(op, index)| op.operand(b.ctx, index)),
-                    );
-                    let twin = imitate(b, flat, placeholder);
-                    built.push((flat, twin));
-                    twin
-                }
+            move_after(b, flat.value);
+            let twin = if flat.derivation == Derivation::Root {
+                b.cast(Opcode::AddrSpaceCast, flat.value, ty)
+            } else {
+                let inputs = input_slots(b.ctx, flat.value, flat);
+                pending.extend(inputs.iter().map(|&(op, index)| op.operand(b.ctx, index)));
+                let twin = imitate(b, flat.value, placeholder);
+                built.push((flat, twin));
+                twin
             };
             self.0.insert(place, twin);
         }
@@ -89,16 +83,16 @@ impl Twins {
             // Edges from one block must all pass the same value.
             let mut passed = FxHashMap::default();
             for ((model, from), (op, to)) in
-                input_slots(b.ctx, flat, flat).into_iter().zip(input_slots(b.ctx, twin, flat))
+                input_slots(b.ctx, flat.value, flat).into_iter().zip(input_slots(b.ctx, twin, flat))
             {
                 let flat = model.operand(b.ctx, from);
                 let input = *passed
                     .entry((op, flat))
-                    .or_insert_with(|| self.built(b, origins, flat, space, op));
+                    .or_insert_with(|| self.built(b, flats, flat, space, op));
                 Operation::replace_operand(op, b.ctx, to, input);
             }
         }
-        let twin = self.built(b, origins, flat, space, user);
+        let twin = self.built(b, flats, flat, space, user);
         b.erase(placeholder.defining_op().expect("poison is an op"));
         b.move_to(BeforeOperation(user));
         b.locate_as(user);
@@ -109,15 +103,15 @@ impl Twins {
     fn built(
         &self,
         b: &mut Builder,
-        origins: &Origins,
+        flats: &FlatPointers,
         flat: Value,
         space: AddressSpace,
         user: OpPtr,
     ) -> Value {
-        if let Some(place) = origins.place(b.ctx, flat) {
+        if let Some(place) = flats.place(flat) {
             // A cast's operand is read afresh each time, since a rewrite may have replaced it.
             let operand =
-                || origins.nodes[place].value.defining_op().expect("a cast").operand(b.ctx, 0);
+                || flats.list[place].value.defining_op().expect("a cast").operand(b.ctx, 0);
             return self.0.get(&place).copied().unwrap_or_else(operand);
         }
         b.move_to(BeforeOperation(user));
@@ -130,22 +124,22 @@ impl Twins {
 
     /// Lets a cast of the twin stand for each flat pointer that it equals, and erases the flat
     /// pointers that nothing needs any more.
-    pub fn retire_flat_pointers(&self, ctx: &mut Context, origins: &Origins) {
+    pub fn retire_flat_pointers(&self, ctx: &mut Context, flats: &FlatPointers) {
         let mut rewriter = IRRewriter::<DummyListener>::default();
         let b = &mut Builder::new(ctx, &mut rewriter);
-        let removable = origins.nodes.iter().enumerate().filter(|(_, node)| {
-            node.making != Making::Given
-                && node.origin.is_some_and(|origin| origin.space != AddressSpace::Flat)
+        let removable = flats.list.iter().enumerate().filter(|(_, node)| {
+            node.derivation != Derivation::Root && node.space != AddressSpace::Flat
         });
+        let is_cast = |node: &Flat| matches!(node.derivation, Derivation::Cast(_));
         let mut inputs = FxHashMap::default();
-        let mut inner_uses = vec![0; origins.nodes.len()];
-        for (place, node) in removable.clone().filter(|(_, node)| node.making == Making::Derived) {
-            let values = input_slots(b.ctx, node.value, node.value)
+        let mut inner_uses = vec![0; flats.list.len()];
+        for (place, node) in removable.clone().filter(|(_, node)| !is_cast(node)) {
+            let values = input_slots(b.ctx, node.value, *node)
                 .into_iter()
                 .map(|(op, index)| op.operand(b.ctx, index));
             let places: Vec<_> = values
                 .filter_map(|value| {
-                    origins.place(b.ctx, value).filter(|&input| origins.nodes[input].value == value)
+                    flats.place(value).filter(|&input| flats.list[input].value == value)
                 })
                 .collect();
             places.iter().for_each(|&input| inner_uses[input] += 1);
@@ -153,13 +147,10 @@ impl Twins {
         }
 
         // A needed pointer keeps its inputs alive, unless a cast of its twin can take over.
-        let replacement = |place: usize| {
-            self.0
-                .get(&place)
-                .filter(|_| origins.nodes[place].origin.is_some_and(|origin| origin.is_exact()))
-        };
+        let replacement =
+            |place: usize| self.0.get(&place).filter(|_| flats.list[place].is_exact());
         let is_used_outside =
-            |place: &usize| origins.nodes[*place].value.users(b.ctx).len() > inner_uses[*place];
+            |place: &usize| flats.list[*place].value.users(b.ctx).len() > inner_uses[*place];
         let mut pending: Vec<_> =
             removable.clone().map(|(place, _)| place).filter(is_used_outside).collect();
         let mut needed = FxHashSet::default();
@@ -177,12 +168,12 @@ impl Twins {
             // Debug records may name a pointer that nothing else does.
             let is_named =
                 needed.contains(&place) || node.value.num_uses(b.ctx) > inner_uses[place];
-            let stand_in = match (replacement(place), node.making) {
-                (Some(&twin), _) if is_named => {
+            let stand_in = match replacement(place) {
+                Some(&twin) if is_named => {
                     move_after(b, twin);
                     cast(b, twin, AddressSpace::Flat, Cast::MaybeNull)
                 }
-                (_, Making::Cast) if is_named => continue,
+                _ if is_named && is_cast(node) => continue,
                 _ => b.poison(node.value.get_type(b.ctx)),
             };
             retired.push((node.value, stand_in));
@@ -218,14 +209,16 @@ fn imitate(b: &mut Builder, flat: Value, placeholder: Value) -> Value {
     };
     let twin = match opcode {
         Opcode::Gep => {
-            b.gep(Gep(op).source_type(b.ctx), placeholder, &Gep(op).indices(b.ctx), op.flags(b.ctx))
+            // Without `inbounds`, offsets that do not wrap in 64 bits may still wrap in 32.
+            let keeps_flags = op.flags(b.ctx).contains(Flags::INBOUNDS)
+                || !space(b.ctx, placeholder).is_segment();
+            let flags = if keeps_flags { op.flags(b.ctx) } else { Flags::empty() };
+            b.gep(Gep(op).source_type(b.ctx), placeholder, &Gep(op).indices(b.ctx), flags)
         }
         Opcode::Select => b.select(op.operand(b.ctx, 0), placeholder, placeholder),
         _ => {
-            let index = b.int_type(crate::pointers::space(b.ctx, placeholder).index_bits());
-            let mask = b.int(index, op.operand(b.ctx, 1).as_int(b.ctx).expect("a constant mask"));
-            let name = format!("llvm.ptrmask.{}.{}", ty.mangled(b.ctx), index.mangled(b.ctx));
-            b.intrinsic(&name, ty, &[placeholder, mask])
+            let bits = op.operand(b.ctx, 1).as_int(b.ctx).expect("a constant mask");
+            mask(b, placeholder, space(b.ctx, placeholder).index_bits(), bits)
         }
     };
     let twin_op = twin.defining_op().expect("an op");

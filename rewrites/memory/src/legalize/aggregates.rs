@@ -3,7 +3,7 @@
 use wavefold_dialects::{DataLayout, prelude::*};
 use wavefold_rewrite::{Builder, Match, Miss, Pattern, require};
 
-use super::{MOST_BYTES, Plain, TOO_LARGE, VOLATILE};
+use super::access::{MOST_BYTES, Plain, TOO_LARGE, VOLATILE};
 
 /// An access of a struct or an array  =>  one for each member. Padding is not touched.
 pub(super) struct SplitAggregate<'a>(pub &'a DataLayout);

@@ -2,62 +2,21 @@
 
 use std::rc::Rc;
 
-use wavefold_dialects::{DataLayout, Gep, prelude::*};
+use wavefold_dialects::prelude::*;
 use wavefold_rewrite::{Builder, Match, Miss, Pattern, require};
 
-use super::{
-    Memory, Plain, VOLATILE,
-    split::{reinterpret, shift},
-};
-use crate::{
-    arguments::{SEGMENT, SEGMENT_ALIGNMENT},
-    pointers::{bases, parameter_index},
-};
+use super::access::{Plain, Surroundings, VOLATILE};
+use crate::bits::{narrow_word, reinterpret};
 
 /// `load i8 p`  =>  `trunc (load i32 p)`, where the whole wave reads memory that never changes.
 /// The wider load stays in one aligned block, so it cannot fault, and no store can race with it.
-pub(super) struct WidenLoad<'a>(pub Rc<Memory<'a>>);
+pub(super) struct WidenLoad<'a>(pub Rc<Surroundings<'a>>);
 
 pub(super) struct Widening {
     bytes: u64,
     alignment: u64,
     /// How far the narrow load is into its word.
     skipped: u64,
-}
-
-impl WidenLoad<'_> {
-    /// The address modulo 4, if it is a constant offset from a base whose alignment is stated.
-    fn byte_in_word(&self, ctx: &Context, pointer: Value) -> Option<u64> {
-        let mut offset = 0i64;
-        for base in bases(ctx, pointer) {
-            let Some(gep) = base.defined_by(ctx, Opcode::Gep) else {
-                return (self.stated_alignment(ctx, base)? >= 4)
-                    .then_some(offset.rem_euclid(4) as u64);
-            };
-            let step = Gep(gep).offset(ctx, self.0.layout)?;
-            if step.scaled.iter().any(|(_, stride)| stride % 4 != 0) {
-                return None;
-            }
-            offset = offset.wrapping_add(step.constant);
-        }
-        None
-    }
-
-    fn stated_alignment(&self, ctx: &Context, base: Value) -> Option<u64> {
-        if let Some(index) = parameter_index(ctx, self.0.function, base) {
-            return self.0.function.signature(ctx).param(index).number("align");
-        }
-        let call = Call::of(ctx, base.defining_op()?)?;
-        let inputs = [
-            (SEGMENT, SEGMENT_ALIGNMENT),
-            ("llvm.amdgcn.implicitarg.ptr", 4),
-            ("llvm.amdgcn.dispatch.ptr", 4),
-        ];
-        inputs
-            .into_iter()
-            .find(|(name, _)| call.is_intrinsic(ctx, name))
-            .map(|(_, align)| align.into())
-    }
 }
 
 impl Pattern for WidenLoad<'_> {
@@ -81,14 +40,22 @@ impl Pattern for WidenLoad<'_> {
 
         let mut skipped = 0;
         if question.alignment < 4
-            && let Some(byte) =
-                self.byte_in_word(ctx, load.pointer(ctx)).filter(|byte| byte + question.bytes <= 4)
+            && let Some(byte) = self
+                .0
+                .integers
+                .of(ctx, load.pointer(ctx))
+                .remainder(4)
+                .filter(|byte| byte + question.bytes <= 4)
         {
             (skipped, question.alignment) = (byte, 4);
         }
         let bytes = target.widened_load_bytes(&question).ok_or_else(|| {
             Miss::new("a wider load might reach another page").with_help("state a larger alignment")
         })?;
+        require!(
+            self.0.pointers.origin(ctx, load.pointer(ctx)).is_from_host,
+            "LLVM may come to see that a wider load passes the end of its object"
+        );
         Ok(Widening { bytes, alignment: question.alignment, skipped })
     }
 
@@ -131,16 +98,4 @@ impl Pattern for WidenLoad<'_> {
             widening.bytes
         )))
     }
-}
-
-/// The value of type `ty` that starts at this byte of a word.
-pub(crate) fn narrow_word(
-    b: &mut Builder,
-    layout: &DataLayout,
-    word: Value,
-    byte: u64,
-    ty: TypeHandle,
-) -> Value {
-    let low = shift(b, Opcode::LShr, word, byte);
-    reinterpret(b, layout, low, ty)
 }
