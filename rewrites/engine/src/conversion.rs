@@ -1,156 +1,169 @@
 //! Conversion: patterns run on the ops that a target does not accept.
 
-use std::any::TypeId;
+pub(crate) mod casts;
+pub(crate) mod leftovers;
+pub(crate) mod legality;
+pub(crate) mod retype;
+pub(crate) mod types;
 
-use pliron::{
-    context::{Context, Ptr},
-    input_err,
-    op::Op,
-    operation::Operation,
-    result::Result,
-};
+use pliron::{context::Context, input_err, irbuild::rewriter::IRRewriter, result::Result};
 use rustc_hash::FxHashMap;
-use wavefold_dialects::{nested_ops_by_type, op_type};
+use wavefold_dialects::{OpExt, OpPtr, nested_ops, remember_op_types};
 
-use crate::{
-    driver::run_to_fixpoint,
-    remarks::Remarks,
-    set::{PatternSet, report},
+use self::{
+    casts::CastOp,
+    leftovers::ConversionError,
+    legality::{Legality, Mode},
+    types::TypeConverter,
 };
-
-type Rule<'a> = Box<dyn Fn(&Context, Ptr<Operation>) -> Option<bool> + 'a>;
-
-/// Which ops a conversion may leave. A verdict on an op type wins over rules, and a rule over a
-/// verdict on the dialect.
-#[derive(Default)]
-pub struct Legality<'a> {
-    ops: FxHashMap<TypeId, bool>,
-    is_plainly_legal: Option<fn(TypeId) -> bool>,
-    rules: Vec<Rule<'a>>,
-    dialects: Vec<(&'a str, bool)>,
-}
-
-impl<'a> Legality<'a> {
-    /// A target with no verdict on any op.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Says whether ops of one type are legal.
-    #[must_use]
-    pub fn op<T: Op>(mut self, legal: bool) -> Self {
-        self.ops.insert(TypeId::of::<T>(), legal);
-        self
-    }
-
-    /// Names op types that the rules always accept, which saves asking them of each op.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn plainly_legal(mut self, is_legal: fn(TypeId) -> bool) -> Self {
-        self.is_plainly_legal = Some(is_legal);
-        self
-    }
-
-    /// Whether an op of this type might have to go.
-    fn suspects(&self, op_type: TypeId, mode: Mode) -> bool {
-        match self.ops.get(&op_type) {
-            Some(legal) => !legal,
-            None if self.is_plainly_legal.is_some_and(|is_legal| is_legal(op_type)) => false,
-            None => mode == Mode::Full || !self.rules.is_empty() || !self.dialects.is_empty(),
-        }
-    }
-
-    /// Says whether the ops of a dialect are legal.
-    #[must_use]
-    pub fn dialect(mut self, name: &'a str, legal: bool) -> Self {
-        self.dialects.push((name, legal));
-        self
-    }
-
-    /// Decides op by op. The first rule that returns a verdict wins.
-    #[must_use]
-    pub fn rule(mut self, rule: impl Fn(&Context, Ptr<Operation>) -> Option<bool> + 'a) -> Self {
-        self.rules.push(Box::new(rule));
-        self
-    }
-
-    /// Whether `op` is legal, or `None` where nothing was said of it.
-    pub fn verdict(&self, ctx: &Context, op: Ptr<Operation>) -> Option<bool> {
-        let by_dialect = || {
-            let dialect = Operation::get_opid(op, ctx).dialect;
-            let dialect: &str = dialect.as_ref();
-            self.dialects.iter().find(|(name, _)| *name == dialect).map(|(_, legal)| *legal)
-        };
-        (!self.ops.is_empty())
-            .then(|| self.ops.get(&op_type(ctx, op)).copied())
-            .flatten()
-            .or_else(|| self.rules.iter().find_map(|rule| rule(ctx, op)))
-            .or_else(by_dialect)
-    }
-}
-
-/// What may remain after [`convert`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
-    /// Anything but illegal ops.
-    Partial,
-    /// Only legal ops.
-    Full,
-}
-
-/// Why a conversion failed.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum ConversionError {
-    /// An op is left that must go.
-    #[error("cannot lower `{op}`: {reasons}")]
-    Leftover {
-        /// The op's name.
-        op: String,
-        /// Why each pattern declined it.
-        reasons: String,
-    },
-    /// Patterns undo each other.
-    #[error("the conversion does not end: `{0}` keeps firing")]
-    Endless(&'static str),
-}
+use crate::{
+    index::{Index, Misses, report_all},
+    remarks::Remarks,
+    set::PatternSet,
+    worklist::{Touched, Worklist},
+};
 
 /// Rewrites the ops inside `root` that are not legal, and those that replace them in turn.
 ///
-/// Returns whether anything fired. On an error the IR is valid, but partly converted.
+/// With [`Legality::types`], a pattern finds its root's operands converted, and the arguments of
+/// its regions too once it rewrites. It may replace a result with a value of the converted type.
+/// Returns whether anything changed. On an error the IR is valid, but partly converted.
 pub fn convert(
     ctx: &mut Context,
-    root: Ptr<Operation>,
+    root: OpPtr,
     patterns: &PatternSet,
     legality: &Legality,
     mode: Mode,
     remarks: &mut Remarks,
 ) -> Result<bool> {
-    let wanted = |ctx: &Context, op| legality.verdict(ctx, op) != Some(true);
-    let (fixpoint, declined) = run_to_fixpoint(ctx, root, patterns, remarks, Some(&wanted));
-    if let Some(pattern) = fixpoint.stopped_at {
-        return input_err!(root.deref(ctx).loc().clone(), ConversionError::Endless(pattern));
+    remember_op_types(ctx);
+    let mut index = Index::new(&patterns.rules);
+    index.stops_at_errors = true;
+    let (worklist, rewriter, declined, rewrites, changed) = Default::default();
+    let mut conversion =
+        Conversion { root, index, legality, worklist, rewriter, declined, rewrites, changed };
+    let ended = conversion.run(ctx, remarks);
+    if let Some(types) = &legality.types {
+        casts::resolve(ctx, root, types);
+    }
+    ended?;
+    leftovers::check(ctx, root, legality, mode, &conversion.declined)?;
+    report_all(ctx, root, conversion.declined, remarks);
+    Ok(conversion.changed)
+}
+
+struct Conversion<'a> {
+    root: OpPtr,
+    index: Index<'a>,
+    legality: &'a Legality<'a>,
+    worklist: Worklist,
+    rewriter: IRRewriter<Touched>,
+    declined: FxHashMap<OpPtr, Misses>,
+    rewrites: usize,
+    changed: bool,
+}
+
+impl Conversion<'_> {
+    fn run(&mut self, ctx: &mut Context, remarks: &mut Remarks) -> Result<()> {
+        let types = self.legality.types.as_ref();
+        match types {
+            // Definitions first, so that patterns see what those became.
+            Some(types) => {
+                let ops = nested_ops(ctx, self.root);
+                self.convert_signatures(ctx, &ops, types);
+                self.worklist.give(ops.into_iter().rev());
+            }
+            None => self.worklist.give(self.index.roots(ctx, self.root).into_iter()),
+        }
+        while let Some(op) = self.worklist.pop() {
+            self.declined.remove(&op);
+            if !self.rewriter.get_listener().is_alive(ctx, op) {
+                continue;
+            }
+            let verdict = self.legality.verdict(ctx, op);
+            match types {
+                Some(types) => self.convert_typed(ctx, op, verdict, types, remarks)?,
+                None if verdict == Some(true) => {}
+                None => _ = self.rewrite(ctx, op, remarks)?,
+            }
+            let touched = self.rewriter.get_listener_mut();
+            retype::cast_back(ctx, touched);
+            touched.made.clear();
+            touched.orphans.clear();
+            for op in std::mem::take(&mut touched.ops) {
+                if touched.is_alive(ctx, op)
+                    && (types.is_some() || self.index.has_candidates(ctx, op))
+                {
+                    self.worklist.push(op);
+                }
+            }
+        }
+        Ok(())
     }
 
-    let must_go = |op: &_| !legality.verdict(ctx, *op).unwrap_or(mode == Mode::Partial);
-    let suspects = nested_ops_by_type(ctx, root, &mut |op_type| legality.suspects(op_type, mode));
-    if let Some(leftover) = suspects.into_iter().find(must_go) {
-        let misses =
-            declined.iter().filter(|(op, _)| *op == leftover).flat_map(|(_, misses)| misses);
-        let reasons: Vec<_> = misses
-            .map(|(pattern, miss)| match &miss.help {
-                Some(help) => format!("{miss}; {help} ({pattern})"),
-                None => format!("{miss} ({pattern})"),
-            })
-            .collect();
-        let reasons =
-            if reasons.is_empty() { "no pattern takes it".into() } else { reasons.join("; ") };
-        let op = Operation::get_opid(leftover, ctx).to_string();
-        let location = leftover.deref(ctx).loc().clone();
-        return input_err!(location, ConversionError::Leftover { op, reasons });
+    fn convert_signatures(&mut self, ctx: &mut Context, ops: &[OpPtr], types: &TypeConverter) {
+        self.rewriter.get_listener_mut().retyped = Some(Vec::new());
+        for &op in ops.iter().chain([&self.root]) {
+            if let Some(signature) = retype::signature_of(ctx, op) {
+                self.changed |= !types.is_legal(ctx, signature);
+                retype::convert_in_place(ctx, op, types, &mut self.rewriter);
+            }
+        }
+        self.changed |= !std::mem::take(&mut self.rewriter.get_listener_mut().ops).is_empty();
     }
-    for (op, misses) in declined {
-        report(ctx, op, misses, remarks);
+
+    fn convert_typed(
+        &mut self,
+        ctx: &mut Context,
+        op: OpPtr,
+        verdict: Option<bool>,
+        types: &TypeConverter,
+        remarks: &mut Remarks,
+    ) -> Result<()> {
+        let is_typed = retype::types_of(ctx, op).into_iter().all(|ty| types.is_legal(ctx, ty));
+        if is_typed && verdict == Some(true) || op.is::<CastOp>(ctx) {
+            return Ok(());
+        }
+        let mut fired = Ok(false);
+        retype::with_converted_operands(ctx, op, types, |ctx| {
+            fired = self.rewrite(ctx, op, remarks);
+            let may_stay = matches!(fired, Ok(false)) && !is_typed && verdict != Some(false);
+            let is_carrier = may_stay && retype::only_carries(ctx, op, types);
+            if is_carrier {
+                retype::convert_in_place(ctx, op, types, &mut self.rewriter);
+                self.declined.remove(&op);
+                self.changed = true;
+            }
+            is_carrier || matches!(fired, Ok(true))
+        });
+        fired.map(drop)
     }
-    Ok(fixpoint.rewrites > 0)
+
+    /// Says whether a pattern took the op.
+    fn rewrite(&mut self, ctx: &mut Context, op: OpPtr, remarks: &mut Remarks) -> Result<bool> {
+        let mut planned = match self.index.plan(ctx, op) {
+            Ok(planned) => planned,
+            Err(misses) if misses.iter().any(|(_, miss)| miss.failure.is_some()) => {
+                return leftovers::refuse(ctx, op, &misses);
+            }
+            Err(misses) => {
+                self.declined.extend((!misses.is_empty()).then_some((op, misses)));
+                return Ok(false);
+            }
+        };
+        if self.rewrites == self.worklist.most_rewrites() {
+            return input_err!(
+                self.root.location(ctx),
+                ConversionError::Endless(planned.rule.name)
+            );
+        }
+        if let Some(types) = &self.legality.types {
+            retype::convert_arguments(ctx, op, types, &mut self.rewriter);
+        }
+        planned.is_required = true;
+        planned.fire(ctx, op, &mut self.rewriter, remarks);
+        self.rewriter.get_listener_mut().add_root(ctx, op);
+        (self.rewrites, self.changed) = (self.rewrites + 1, true);
+        Ok(true)
+    }
 }

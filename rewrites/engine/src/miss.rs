@@ -2,6 +2,8 @@
 
 use std::{borrow::Cow, fmt};
 
+use pliron::{location::Location, result::Error};
+
 /// Why a pattern left an op alone.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -10,17 +12,25 @@ pub struct Miss {
     pub reason: Cow<'static, str>,
     /// What the author could change.
     pub help: Option<Cow<'static, str>>,
+    /// Where a conversion fails because of it. An unknown place stands for the op's.
+    pub(crate) failure: Option<Box<Location>>,
 }
 
 impl Miss {
     /// A miss with no advice.
     pub fn new(reason: impl Into<Cow<'static, str>>) -> Self {
-        Self { reason: reason.into(), help: None }
+        Self { reason: reason.into(), help: None, failure: None }
     }
 
     /// The op is not of the pattern's kind at all, which is worth no remark.
     pub fn unrelated() -> Self {
         Self::new("")
+    }
+
+    /// An error at the op: [`convert`](crate::convert) tries no other pattern, and fails with it.
+    /// To the other drivers it is a miss. `?` makes one of a pliron error, and keeps its location.
+    pub fn error(reason: impl Into<Cow<'static, str>>) -> Self {
+        Self { failure: Some(Box::new(Location::Unknown)), ..Self::new(reason) }
     }
 
     /// Adds what the author could change.
@@ -44,6 +54,12 @@ impl From<&'static str> for Miss {
 impl From<String> for Miss {
     fn from(reason: String) -> Self {
         Self::new(reason)
+    }
+}
+
+impl From<Error> for Miss {
+    fn from(error: Error) -> Self {
+        Self { failure: Some(Box::new(error.loc)), ..Self::new(error.err.to_string()) }
     }
 }
 

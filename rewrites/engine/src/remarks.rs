@@ -140,3 +140,9 @@ impl Extend<(Location, &'static str, String)> for Remarks {
         notes.into_iter().for_each(|(location, source, text)| self.note(location, source, text));
     }
 }
+
+impl Extend<Remark> for Remarks {
+    fn extend<I: IntoIterator<Item = Remark>>(&mut self, remarks: I) {
+        self.list.extend(remarks);
+    }
+}

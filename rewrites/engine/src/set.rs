@@ -1,16 +1,8 @@
-//! Sets of patterns, and the index that a driver makes of one.
+//! Sets of patterns.
 
-use std::{any::TypeId, cmp::Reverse, marker::PhantomData};
+use std::marker::PhantomData;
 
-use pliron::{context::Context, irbuild::rewriter::Rewriter};
-use rustc_hash::FxHashMap;
-use wavefold_dialects::{Builder, OpPtr, Root, nested_ops_by_type, op_type};
-
-use crate::{
-    miss::{Match, Miss},
-    pattern::Pattern,
-    remarks::Remarks,
-};
+use crate::rule::Rule;
 
 /// The kind of a set whose checks read only the IR, so that any driver takes it.
 pub enum AnyDriver {}
@@ -40,70 +32,46 @@ impl SetKind for OneSweep {
     type And<Other: SetKind> = Self;
 }
 
-/// A match that waits to be carried out.
-pub(crate) struct Planned<'a> {
-    pub pattern: &'static str,
-    pub is_required: bool,
-    explanation: Option<Miss>,
-    rewrite: Rewrite<'a>,
+/// Where [`apply_greedily`](crate::apply_greedily) folds ops, shares constants and erases what died.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CleanUp {
+    /// Nowhere.
+    Never,
+    /// Among the ops that a rewrite made, or whose operands or users it changed. The default.
+    AroundRewrites,
+    /// At every op, as MLIR's driver does.
+    Everywhere,
 }
 
-type Rewrite<'a> = Box<dyn FnOnce(&mut Builder, &mut Remarks) + 'a>;
-
-impl Planned<'_> {
-    /// Carries the match out, unless the limit is reached.
-    pub fn fire(
-        self,
-        ctx: &mut Context,
-        op: OpPtr,
-        rewriter: &mut dyn Rewriter,
-        remarks: &mut Remarks,
-    ) -> bool {
-        let may = remarks.fire(ctx, op, self.pattern, self.explanation, self.is_required);
-        if may {
-            (self.rewrite)(&mut Builder::before(ctx, rewriter, op), remarks);
-        }
-        may
-    }
-}
-
-trait ErasedPattern {
-    fn plan(&self, ctx: &Context, op: OpPtr) -> Match<Planned<'_>>;
-}
-
-impl<P: Pattern> ErasedPattern for P {
-    fn plan(&self, ctx: &Context, op: OpPtr) -> Match<Planned<'_>> {
-        let root = P::Root::of(ctx, op).ok_or_else(Miss::unrelated)?;
-        let plan = self.check(ctx, root)?;
-        Ok(Planned {
-            pattern: P::NAME,
-            is_required: false,
-            explanation: self.explain(ctx, root, &plan),
-            rewrite: Box::new(move |b, remarks| {
-                self.remark(b.ctx, root, &plan, remarks);
-                self.rewrite(b, root, plan);
-            }),
-        })
-    }
-}
-
-struct Entry<'a> {
-    name: &'static str,
-    benefit: u32,
-    op_types: Vec<TypeId>,
-    is_required: bool,
-    pattern: Box<dyn ErasedPattern + 'a>,
-}
-
-/// Patterns, ready for a driver. Sets combine with [`PatternSet::and`].
+/// Patterns and short rules, ready for a driver. Sets combine with [`PatternSet::and`].
 pub struct PatternSet<'a, Kind = AnyDriver> {
-    entries: Vec<Entry<'a>>,
+    pub(crate) rules: Vec<Rule<'a>>,
+    pub(crate) clean_up: Option<CleanUp>,
     kind: PhantomData<Kind>,
+}
+
+impl<Kind> Clone for PatternSet<'_, Kind> {
+    fn clone(&self) -> Self {
+        Self { rules: self.rules.clone(), ..*self }
+    }
 }
 
 impl Default for PatternSet<'_> {
     fn default() -> Self {
-        Self::of(Vec::new())
+        Self { rules: Vec::new(), clean_up: None, kind: PhantomData }
+    }
+}
+
+impl<'a> FromIterator<Rule<'a>> for PatternSet<'a> {
+    fn from_iter<I: IntoIterator<Item = Rule<'a>>>(rules: I) -> Self {
+        Self { rules: rules.into_iter().collect(), ..Self::default() }
+    }
+}
+
+impl<'a, const N: usize> From<[Rule<'a>; N]> for PatternSet<'a> {
+    fn from(rules: [Rule<'a>; N]) -> Self {
+        rules.into_iter().collect()
     }
 }
 
@@ -115,25 +83,21 @@ impl<'a> PatternSet<'a> {
 
     /// Says that the checks read an analysis, so that no driver can outdate it.
     pub fn one_sweep(self) -> PatternSet<'a, OneSweep> {
-        PatternSet::of(self.entries)
+        PatternSet { rules: self.rules, clean_up: None, kind: PhantomData }
+    }
+
+    /// Chooses where the greedy driver cleans up. Of two joined sets, the first that chose wins.
+    #[must_use]
+    pub fn clean_up(self, clean_up: CleanUp) -> Self {
+        Self { clean_up: Some(clean_up), ..self }
     }
 }
 
 impl<'a, Kind: SetKind> PatternSet<'a, Kind> {
-    fn of(entries: Vec<Entry<'a>>) -> Self {
-        Self { entries, kind: PhantomData }
-    }
-
-    /// Adds one pattern.
+    /// Adds one [`Pattern`](crate::Pattern) or short [`rule`](crate::rule).
     #[must_use]
-    pub fn with<P: Pattern + 'a>(mut self, pattern: P) -> Self {
-        self.entries.push(Entry {
-            name: P::NAME,
-            benefit: pattern.benefit(),
-            op_types: pattern.op_types(),
-            is_required: false,
-            pattern: Box::new(pattern),
-        });
+    pub fn with(mut self, pattern: impl Into<Rule<'a>>) -> Self {
+        self.rules.push(pattern.into());
         self
     }
 
@@ -143,80 +107,33 @@ impl<'a, Kind: SetKind> PatternSet<'a, Kind> {
         mut self,
         other: PatternSet<'a, Other>,
     ) -> PatternSet<'a, Kind::And<Other>> {
-        self.entries.extend(other.entries);
-        PatternSet::of(self.entries)
+        self.rules.extend(other.rules);
+        let clean_up = self.clean_up.or(other.clean_up);
+        PatternSet { rules: self.rules, clean_up, kind: PhantomData }
     }
 
     /// Says that the output is wrong or cannot be written unless the patterns so far fire wherever
     /// they match. A [`Limit`](crate::Limit) neither counts nor stops them.
     #[must_use]
     pub fn required(mut self) -> Self {
-        self.entries.iter_mut().for_each(|entry| entry.is_required = true);
+        self.rules.iter_mut().for_each(|rule| rule.is_required = true);
         self
     }
 
-    /// The patterns' names, in the order they were added.
+    /// Says that the patterns so far miss too often for each miss to be worth a remark.
+    #[must_use]
+    pub fn quiet(mut self) -> Self {
+        self.rules.iter_mut().for_each(|rule| rule.is_quiet = true);
+        self
+    }
+
+    /// The members, in the order they were added.
+    pub fn rules(&self) -> &[Rule<'a>] {
+        &self.rules
+    }
+
+    /// Their names.
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
-        self.entries.iter().map(|entry| entry.name)
-    }
-
-    pub(crate) fn index(&self) -> PatternIndex<'_> {
-        let mut ranked: Vec<_> = self.entries.iter().collect();
-        ranked.sort_by_key(|entry| Reverse(entry.benefit));
-        let mut index = PatternIndex::default();
-        for entry in ranked {
-            if entry.op_types.is_empty() {
-                index.for_any.push(entry);
-                index.by_type.values_mut().for_each(|list| list.push(entry));
-            }
-            for op_type in &entry.op_types {
-                index.by_type.entry(*op_type).or_insert_with(|| index.for_any.clone()).push(entry);
-            }
-        }
-        index
-    }
-}
-
-/// The patterns for each op type, best first.
-#[derive(Default)]
-pub(crate) struct PatternIndex<'a> {
-    by_type: FxHashMap<TypeId, Vec<&'a Entry<'a>>>,
-    for_any: Vec<&'a Entry<'a>>,
-}
-
-/// The patterns that declined one op, with their reasons.
-pub(crate) type Misses = Vec<(&'static str, Miss)>;
-
-pub(crate) fn report(ctx: &Context, op: OpPtr, misses: Misses, remarks: &mut Remarks) {
-    misses.into_iter().for_each(|(pattern, miss)| remarks.missed(ctx, op, pattern, miss));
-}
-
-impl<'a> PatternIndex<'a> {
-    fn for_type(&self, op_type: TypeId) -> &[&'a Entry<'a>] {
-        self.by_type.get(&op_type).unwrap_or(&self.for_any)
-    }
-
-    pub fn has_candidates(&self, ctx: &Context, op: OpPtr) -> bool {
-        !self.for_type(op_type(ctx, op)).is_empty()
-    }
-
-    /// The ops inside `root` that have candidates.
-    pub fn roots(&self, ctx: &Context, root: OpPtr) -> Vec<OpPtr> {
-        if self.by_type.is_empty() && self.for_any.is_empty() {
-            return Vec::new();
-        }
-        nested_ops_by_type(ctx, root, &mut |op_type| !self.for_type(op_type).is_empty())
-    }
-
-    pub fn plan(&self, ctx: &Context, op: OpPtr) -> Result<Planned<'a>, Misses> {
-        let mut misses = Vec::new();
-        for entry in self.for_type(op_type(ctx, op)) {
-            match entry.pattern.plan(ctx, op) {
-                Ok(planned) => return Ok(Planned { is_required: entry.is_required, ..planned }),
-                Err(miss) if miss.is_unrelated() => {}
-                Err(miss) => misses.push((entry.name, miss)),
-            }
-        }
-        Err(misses)
+        self.rules.iter().map(Rule::name)
     }
 }
