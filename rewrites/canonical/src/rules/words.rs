@@ -1,0 +1,49 @@
+//! What the rules of several topics say.
+
+use pliron::operation::Operation;
+use wavefold_dialects::prelude::*;
+
+use crate::matchers::{Matcher, any};
+
+pub(super) const DIFFER: &str = "the values differ";
+
+/// An op whose first two operands are one value, which it binds.
+pub(super) fn twice(op: Matcher<'_, OpPtr>) -> Matcher<'_, Value> {
+    op.binary(any(), any()).then(DIFFER, |_, (x, y)| (x == y).then_some(x))
+}
+
+/// The width of an integer, or of each in a vector.
+pub(super) fn width(ctx: &Context, value: Value) -> u32 {
+    match value.get_type(ctx).shape(ctx).0 {
+        TypeKind::Int(bits) => bits,
+        _ => 0,
+    }
+}
+
+/// The low bits of a number, with their sign.
+pub(super) fn signed(value: i128, bits: u32) -> i128 {
+    value << (128 - bits) >> (128 - bits)
+}
+
+pub(super) fn unsigned(value: i128, bits: u32) -> u128 {
+    value as u128 & u128::MAX >> (128 - bits)
+}
+
+pub(super) fn swap_operands(ctx: &Context, op: OpPtr, first: usize, second: usize) {
+    let (a, b) = (op.operand(ctx, first), op.operand(ctx, second));
+    Operation::replace_operand(op, ctx, first, b);
+    Operation::replace_operand(op, ctx, second, a);
+}
+
+/// Gives the op that has just made `value` these flags.
+pub(super) fn with_flags(ctx: &Context, value: Value, flags: Flags) -> Value {
+    value.defining_op().expect("an op made it").set_flags(ctx, flags);
+    value
+}
+
+/// A value that is no constant with no operands.
+pub(super) fn variable<'a>() -> Matcher<'a, Value> {
+    any().when("both operands are constants", |ctx, x| {
+        x.definition(ctx).is_none_or(|(opcode, _)| !opcode.is_literal())
+    })
+}
