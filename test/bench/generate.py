@@ -152,6 +152,107 @@ def call_depth(depth: int) -> Lines:
     yield from kernel("other", [f"  call void @c{depth // 2}()"])
 
 
+def phis(count: int) -> Lines:
+    def body() -> Lines:
+        yield "  br label %loop\nloop:"
+        yield from (f"  %a{i} = phi i32 [ %id, %entry ], [ %b{i}, %loop ]" for i in range(count))
+        yield from (f"  %b{i} = xor i32 %a{i}, %a{count - 1 - i}" for i in range(count))
+        yield "  %again = icmp ne i32 %b0, %n\n  br i1 %again, label %loop, label %exit\nexit:"
+        yield last_atomic("%b0")
+
+    yield from kernel("k", body())
+
+
+def parameters(count: int) -> Lines:
+    yield f"define amdgpu_kernel void @k({', '.join(f'ptr %p{i}' for i in range(count))}) #0 {{"
+    yield from (f"  store i32 {i}, ptr %p{i}" for i in range(count))
+    yield "  ret void\n}"
+
+
+def switch_edges(count: int) -> Lines:
+    """All cases bring one flat pointer to one phi."""
+
+    def body() -> Lines:
+        yield "  %flat = addrspacecast ptr addrspace(1) %mem to ptr"
+        yield "  %next = getelementptr i32, ptr %flat, i32 1\n  switch i32 %id, label %other ["
+        yield from (f"    i32 {i}, label %join" for i in range(count))
+        yield "  ]\nother:\n  br label %join\njoin:"
+        yield "  %cell = phi ptr " + "[ %flat, %entry ], " * count + "[ %next, %other ]"
+        yield f"  atomicrmw add ptr %cell, i32 %n {RELAXED}"
+
+    yield from kernel("k", body())
+
+
+def struct_fields(count: int) -> Lines:
+    yield f"%wide = type {{ {', '.join(f'i{8 << i % 3}' for i in range(count))} }}"
+    yield "@wide = internal addrspace(3) global %wide poison"
+    store = "  %f{0} = getelementptr %wide, ptr addrspace(3) @wide, i32 %id, i32 {0}\n"
+    store += "  store i8 0, ptr addrspace(3) %f{0}"
+    yield from kernel("k", map(store.format, range(count)))
+
+
+def ballots(count: int) -> Lines:
+    vote = "  %m{0} = call i64 @llvm.amdgcn.ballot.i64(i1 true)\n"
+    vote += "  store volatile i64 %m{0}, ptr addrspace(1) %mem"
+    yield from kernel("k", [*map(vote.format, range(count)), last_atomic("%n")])
+
+
+def loop_exits(count: int) -> Lines:
+    """A loop that sums into 16 cells, and has this many ways out."""
+
+    def body() -> Lines:
+        yield f"  br label %loop\nloop:\n  %i = phi i32 [ 0, %entry ], [ %next, %t{count} ]"
+        for cell in range(16):
+            yield f"  %c{cell} = getelementptr i32, ptr addrspace(1) %mem, i32 {cell}"
+            yield f"  atomicrmw add ptr addrspace(1) %c{cell}, i32 %id {RELAXED}"
+        yield "  br label %t0"
+        for t in range(count):
+            yield f"t{t}:\n  %hit{t} = icmp eq i32 %i, {t + 500}"
+            yield f"  br i1 %hit{t}, label %way{t}, label %t{t + 1}\nway{t}:\n  br label %exit"
+        yield f"t{count}:\n  %next = add nuw i32 %i, 1\n  %again = icmp ne i32 %next, %n"
+        yield "  br i1 %again, label %loop, label %exit\nexit:"
+
+    yield from kernel("k", body())
+
+
+def function_table(count: int) -> Lines:
+    """Each function calls any other through a table."""
+    yield variable("cell")
+    entries = ", ".join(f"ptr @t{i}" for i in range(count))
+    yield f"@table = addrspace(4) constant [{count} x ptr] [{entries}]"
+    for i in range(count):
+        yield f"define internal void @t{i}(i32 %at) #0 {{\n  store i32 {i}, ptr addrspace(3) @cell"
+        yield "  %entry = getelementptr ptr, ptr addrspace(4) @table, i32 %at"
+        yield "  %to = load ptr, ptr addrspace(4) %entry\n  call void %to(i32 %at)\n  ret void\n}"
+    yield from kernel("k", ["  call void @t0(i32 %n)"])
+
+
+def alias_scopes(count: int) -> Lines:
+    """Accesses of LDS that share one long list of scopes."""
+    yield from map(variable, ["left", "right"])
+    scoped = ["  store i32 %id, ptr addrspace(3) @left, !noalias !0"] * count
+    yield from kernel("k", ["  store i32 %n, ptr addrspace(3) @right", *scoped])
+    yield f"!0 = !{{{', '.join(f'!{i}' for i in range(2, count + 2))}}}\n!1 = distinct !{{!1}}"
+    yield from (f"!{i} = distinct !{{!{i}, !1}}" for i in range(2, count + 2))
+
+
+def kernels_by_variables(count: int) -> Lines:
+    """Each of this many kernels reaches as many variables."""
+    yield from (variable(f"v{i}", 1) for i in range(count))
+    yield "define internal void @all() #0 {"
+    yield from (f"  store i32 0, ptr addrspace(3) @v{i}" for i in range(count))
+    yield "  ret void\n}"
+    for k in range(count):
+        yield from kernel(f"k{k}", ["  call void @all()"])
+
+
+def kernels_by_depth(count: int) -> Lines:
+    """Each of this many kernels reaches its LDS through as many calls."""
+    yield from call_depth(count)
+    for k in range(count):
+        yield from kernel(f"k{k}", ["  call void @c0()"])
+
+
 # Each shape with its usual size.
 SHAPES: dict[str, tuple[Callable[[int], Lines], int]] = {
     "kernels": (kernels, 5000),
@@ -164,6 +265,16 @@ SHAPES: dict[str, tuple[Callable[[int], Lines], int]] = {
     "atomics": (atomics, 1000),
     "metadata": (metadata, 50000),
     "call-depth": (call_depth, 3000),
+    "phis": (phis, 3000),
+    "parameters": (parameters, 2000),
+    "switch-edges": (switch_edges, 5000),
+    "struct-fields": (struct_fields, 1000),
+    "ballots": (ballots, 1000),
+    "loop-exits": (loop_exits, 100),
+    "function-table": (function_table, 300),
+    "alias-scopes": (alias_scopes, 300),
+    "kernels-by-variables": (kernels_by_variables, 300),
+    "kernels-by-depth": (kernels_by_depth, 300),
 }
 
 

@@ -17,7 +17,11 @@ def main() -> None:
             for size in (usual, usual * 10):
                 file = Path(folder) / f"{size}.ll"
                 file.write_text(module(shape, size))
-                jobs.append([[WAVEFOLD_OPT, str(file), "--passes=default", "--disable-output"]])
+                flags = ["--passes=default", "--disable-output"]
+                # The report names the calls that bring each variable into each kernel.
+                if shape == "kernels-by-depth":
+                    flags += ["--report=text", "--report-file=/dev/null"]
+                jobs.append([[WAVEFOLD_OPT, str(file), *flags]])
             small, large = race(jobs, 3)
             print(
                 f"| {shape} | {usual:,}, {usual * 10:,} | {small.cpu:.3f} s, {large.cpu:.3f} s "

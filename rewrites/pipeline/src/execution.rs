@@ -108,6 +108,7 @@ impl<'a> Execution<'a> {
     /// Makes the passes.
     pub fn new(pipeline: &Pipeline, settings: &'a Settings) -> Self {
         let passes = pipeline
+            .for_settings(settings)
             .steps()
             .iter()
             .map(|(pass, options)| (pass.name, (pass.create)(options)))

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use wavefold_pass::{Options, PassInfo};
+use wavefold_pass::{Backend, Options, PassInfo, Settings};
 use wavefold_rewrite::{PassSpec, parse_pipeline};
 
 use crate::{
@@ -12,6 +12,8 @@ use crate::{
 
 /// In tables that have it, this pass makes the atomics of OpenCL's library visible to the others.
 const RAISE_OPENCL: &str = "raise-opencl";
+
+const PRIVATIZE: &str = "privatize-atomics";
 
 /// How many of [`DEFAULT`] serve every target.
 const PORTABLE: usize = 5;
@@ -181,6 +183,23 @@ impl Pipeline {
         self.specs.splice(0..0, first.filter(known).map(PassSpec::new));
         self.specs.extend(last.filter(known).map(PassSpec::new));
         self
+    }
+
+    /// With the pass that [`Settings::per_workgroup`] asks for, if this combines atomics for AMD's
+    /// chips. It adds LDS and atomics, so it runs before either is lowered.
+    pub(crate) fn for_settings(&self, settings: &Settings) -> Self {
+        let mut specs = self.expand(&DEFAULT);
+        let lowers = |spec: &PassSpec| matches!(&*spec.name, "aggregate-atomics" | "pack-lds");
+        if settings.per_workgroup
+            && settings.backend == Backend::Amdgpu
+            && self.table.find(PRIVATIZE).is_some()
+            && !self.contains(PRIVATIZE)
+            && self.contains("aggregate-atomics")
+            && let Some(place) = specs.iter().position(lowers)
+        {
+            specs.insert(place, PassSpec::new(PRIVATIZE));
+        }
+        Self { table: self.table.clone(), specs }
     }
 
     pub(crate) fn steps(&self) -> Vec<(PassInfo, Options)> {

@@ -32,6 +32,9 @@ const BATCHES: usize = 32;
 /// pliron never frees a type, and a small context stays in the cache: a thread starts afresh
 /// after this many batches.
 const BATCHES_PER_CONTEXT: usize = 16;
+/// A longer function goes with its context, since pliron searches a block's phis for each use
+/// that it erases.
+const ERASED_BYTES: usize = 256 << 10;
 const STACK_BYTES: usize = 16 << 20;
 
 /// The result of some neighbouring symbols.
@@ -112,7 +115,10 @@ impl<'a> Worker<'a> {
                 Item::Unread(id) => {
                     let op = self.reader.read_symbol(ctx, shared.module, *id)?;
                     shared.lower(ctx, &mut self.writer, op, &mut piece.log, &mut piece.text)?;
-                    Operation::erase(op, ctx);
+                    match shared.source.span(*id).len() < ERASED_BYTES {
+                        true => Operation::erase(op, ctx),
+                        false => self.batches = BATCHES_PER_CONTEXT,
+                    }
                 }
             }
         }
