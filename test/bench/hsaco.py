@@ -1,23 +1,23 @@
 """`wavefold-opt --emit hsaco` beside llc-22 and ld.lld-22 alone: hsaco.py [FILE.ll...]
 
-The default is two files with many kernels from WAVEFOLD_REAL_KERNELS.
+The default is rocPRIM from WAVEFOLD_REAL_KERNELS, and 200 generated kernels.
 """
 
 import sys
 import tempfile
 from pathlib import Path
 
+from generate import module
 from measure import REAL_KERNELS, WAVEFOLD_OPT, race
 
 
 def main() -> None:
-    files = sys.argv[1:] or [
-        str(REAL_KERNELS / f"{name}.ll") for name in ("rocprim", "darktable-basic")
-    ]
     print("| File | Wall time: ours, LLVM's | CPU time |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         relocatable, out = f"{folder}/out.o", f"{folder}/out.hsaco"
-        for file in files:
+        generated = Path(folder) / "200-kernels.ll"
+        generated.write_text(module("kernels", 200))
+        for file in sys.argv[1:] or [str(REAL_KERNELS / "rocprim.ll"), str(generated)]:
             ours = [
                 [WAVEFOLD_OPT, file, "--mcpu=gfx90a", "--passes=default", "--emit=hsaco", "-o", out]
             ]

@@ -42,7 +42,7 @@ def kernel(number: int, indirect: bool) -> str:
         callee = "%to"
     calls = number % 5 or callee == "%to"
     lines.append(f"%v0 = call i32 {callee}(i32 %id)" if calls else "%v0 = add i32 %id, 1")
-    steps = 30 + number
+    steps = 40 + number
     lines += [f"%v{i + 1} = {['mul', 'xor'][i % 2]} i32 %v{i}, {i + 3}" for i in range(steps)]
     lines += [f"atomicrmw add ptr addrspace(1) @total, i32 %v{steps} monotonic", "ret void"]
     body = "".join(f"  {line}\n" for line in lines)

@@ -14,7 +14,7 @@ use wavefold_ll::{Sharing, Source};
 const FUNCTION_WEIGHT: usize = 30;
 /// What it spends on starting. With the square root of a module's weight in these as the number
 /// of parts, large modules can use many cores, and few cores lose ever less.
-const START_WEIGHT: usize = 400;
+const START_WEIGHT: usize = 500;
 const MOST_PARTS: usize = 64;
 
 /// Some symbols, and all that they name.
