@@ -67,7 +67,6 @@ impl Pipeline {
     }
 
     /// The same, with the flags that configure `opt`'s passes.
-    #[doc(hidden)]
     pub fn parse_with(
         text: &str,
         table: PassTable,
@@ -189,7 +188,9 @@ impl Pipeline {
     /// chips. It adds LDS and atomics, so it runs before either is lowered.
     pub(crate) fn for_settings(&self, settings: &Settings) -> Self {
         let mut specs = self.expand(&DEFAULT);
-        let lowers = |spec: &PassSpec| matches!(&*spec.name, "aggregate-atomics" | "pack-lds");
+        let lowers = |spec: &PassSpec| {
+            matches!(&*spec.name, "accumulate-atomics" | "aggregate-atomics" | "pack-lds")
+        };
         if settings.per_workgroup
             && settings.backend == Backend::Amdgpu
             && self.table.find(PRIVATIZE).is_some()

@@ -35,6 +35,7 @@ impl Default for PassTable {
             wavefold_memory::PASSES,
             wavefold_wave::PASSES,
             &[convert::PASS, stamp::PASS],
+            wavefold_canonical::PASSES,
             wavefold_analysis::PASSES,
         ];
         Self { passes: families.concat() }

@@ -25,6 +25,8 @@
 //! A module goes out through MLIR's own translation to LLVM IR, and comes back through
 //! `wavefold-mlir-text` and MLIR's parser. Locations and other dialects' attributes go around.
 
+#![warn(unnameable_types)]
+
 mod device;
 mod diagnostic;
 mod ffi;
@@ -43,6 +45,8 @@ use melior::{
     ir::{Location, Module, operation::OperationLike},
     utility::{register_all_dialects, register_all_llvm_translations},
 };
+/// The types that [`Pipeline`], [`Settings`] and [`Target`] name.
+pub use wavefold;
 pub use wavefold_pass::{FloatAtomics, Settings};
 pub use wavefold_pipeline::Pipeline;
 pub use wavefold_rewrite::Outcome;

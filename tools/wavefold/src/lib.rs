@@ -27,12 +27,13 @@
 //!
 //! | Cargo feature | Adds |
 //! |---|---|
-//! | `ll` | `ll`: the reader and writer of LLVM IR text |
+//! | `ll` | `ll`: the reader, writer and reducer of LLVM IR text |
 //! | `sim` | `sim`: the wave simulator |
+//! | `mlir` | `mlir`: the writer of MLIR text |
 //! | `spirv` (default) | `spirv`: SPIR-V output |
-//! | `driver` (default) | `ll`, `sim`, `Driver` and the binaries |
+//! | `driver` (default) | `ll`, `mlir`, `sim`, `Driver` and the binaries |
 
-#![warn(missing_docs)]
+#![warn(missing_docs, unnameable_types)]
 
 #[cfg(feature = "driver")]
 mod check;
@@ -56,41 +57,83 @@ pub use pliron_llvm;
 #[doc(hidden)]
 pub use run::simulator_main;
 pub use stock::{Foreign, foreign_remains};
-pub use wavefold_dialects::{amdgpu, gpu, interfaces, prelude};
+pub use wavefold_canonical::{canonicalize, matchers};
+pub use wavefold_dialects::prelude;
 pub use wavefold_pass::{FloatAtomics, Settings};
-pub use wavefold_rewrite as rewrite;
-#[cfg(feature = "sim")]
-pub use wavefold_sim as sim;
 pub use wavefold_target::Target;
 pub use wavefold_wave::Wave;
+
+/// The ops that every GPU has, with their properties.
+pub mod gpu {
+    pub use wavefold_dialects::gpu::{
+        AtomicCmpxchgOp, AtomicLoadOp, AtomicRmwOp, AtomicStoreOp, BallotOp, Barrier, BarrierOp,
+        Combiner, ElectOp, Id, IdOp, LaneCountOp, LaneRankOp, ReadFirstLaneOp, ReadLaneOp,
+        ReduceOp, Reduction, Scan, ScanOp, Shuffle, ShuffleOp, Vote, VoteOp,
+    };
+}
+
+/// The ops that only AMD's chips have, with their properties.
+pub mod amdgpu {
+    pub use wavefold_dialects::amdgpu::{
+        ApertureOp, BufferAtomic, BufferAtomicOp, Cast, CastOp, DppMove, DppOp, IsSpaceOp, LiveOp,
+        Permlane, Permlane64Op, PermlaneX16Op, SetInactiveOp, Space, StrictWwmOp, WriteLaneOp,
+    };
+}
+
+/// What your own ops can tell the passes.
+pub mod interfaces {
+    pub use wavefold_dialects::interfaces::{
+        AtomicInterface, BuildIfInterface, CallInterface, Conduct, Control, ControlInterface,
+        Lanes, LdsInterface, Meaning, MeaningInterface, MemoryEffect, UniformityInterface,
+    };
+}
+
+/// Patterns, rules, their drivers and remarks, for any pliron dialect.
+pub mod rewrite {
+    pub use wavefold_rewrite::{
+        AnyDriver, AnyOp, Builder, CanonicalInterface, CastOp, CleanUp, ConversionError, Fixpoint,
+        FoldInterface, Folded, Greedy, Legality, Limit, Match, Matcher, Miss, Mode, OneSweep,
+        Outcome, Pattern, PatternSet, PipelineError, Remark, Remarks, Replacement, Root, Rule,
+        SetKind, Shape, TypeConverter, apply_greedily, apply_once, constant_of, convert,
+        eliminate_common_subexpressions, eliminate_dead_code, fold_with, matchers, nested_ops,
+        offered_patterns, original_type, require, rule,
+    };
+}
 
 /// Facts about chips and address spaces.
 pub mod target {
     pub use wavefold_dialects::{MemoryEffect, intrinsic_memory_effects};
-    pub use wavefold_target::*;
+    pub use wavefold_target::{
+        AMDGPU_DATA_LAYOUT, Access, AccessSpeed, AddressSpace, AddressingMode, AmdgpuTriple,
+        ApertureSource, AtomicAccess, AtomicOperation, AtomicPlan, AtomicStrategy, AtomicType,
+        CastKind, Dpp, Generation, MemoryHints, Os, Piece, Remedy, RmwKind, Scope,
+        SymbolAddressing, Target, TargetError,
+    };
 }
 
 /// Views that read pliron-llvm's IR, and traits that build it.
 pub mod ir {
     pub use wavefold_dialects::{
-        Access, Atomic, BlockExt, BlockPtr, Call, Callee, Cfg, Conduct, Constant, Convention,
-        DataLayout, Flags, FloatKind, Form, Function, Gep, Global, Initializer, Intrinsic, Md,
-        Meaning, MeaningExt, MemoryEffect, Module, ModuleInfo, Name, OpExt, OpPtr, Opcode,
-        OpcodeSet, Ordering, Signature, Symbol, SymbolId, SymbolKind, Text, TypeExt, TypeKind,
-        ValueExt,
+        Access, Adjacency, Atomic, AtomicForm, Attachments, Attribute, Attributes, BlockExt,
+        BlockPtr, Bundle, Call, Callee, Cfg, Conduct, Constant, Convention, DataLayout, Dominators,
+        Flags, FloatKind, Form, Function, Gep, Global, Header, Initializer, Intrinsic, Md, Meaning,
+        MeaningExt, MemoryEffect, Metadata, Module, ModuleInfo, Name, Offset, OpExt, OpPtr, Opcode,
+        OpcodeSet, Ordering, Param, Phi, References, Signature, Symbol, SymbolId, SymbolKind,
+        SymbolSource, Text, TypeExt, TypeKind, TypeLayout, ValueExt,
         build::{BuildControl, BuildMemory, BuildValues, BuildWave},
+        llx::TargetType,
         ty, verify_module,
     };
 }
 
 /// Passes of your own, and pipelines.
 pub mod pass {
-    pub use wavefold_analysis::Uniformity;
+    pub use wavefold_analysis::{CycleId, Cycles, Uniformity};
     pub use wavefold_pass::{
-        Analyses, Analysis, Backend, Denormals, Facts, FunctionScope, ModuleScope, OptionInfo,
-        Options, Pass, PassInfo,
+        Analyses, Analysis, Backend, Denormals, Facts, Findings, FunctionScope, ModuleScope,
+        OptionInfo, Options, Pass, PassInfo,
     };
-    pub use wavefold_pipeline::{Exit, Log, Logged, PassTable, Pipeline, PipelineError};
+    pub use wavefold_pipeline::{Exit, Log, Logged, OptFlags, PassTable, Pipeline, PipelineError};
 }
 
 /// The pattern sets of our passes, to mix with your own.
@@ -98,25 +141,44 @@ pub mod patterns {
     pub use wavefold_atomics::{
         Options, Subject, accumulation_patterns, aggregation_patterns, retry_loop_patterns,
     };
+    pub use wavefold_canonical::{canonical_patterns, patterns_from_facts};
     pub use wavefold_memory::{
         cast_patterns, expansion_patterns, inference_patterns, legalization_patterns,
         unpacking_patterns,
     };
     pub use wavefold_pipeline::{convert_patterns, raise_patterns};
-    pub use wavefold_wave::{Strategy, wave_patterns};
+    pub use wavefold_wave::{Strategy, lower_wave, raise_intrinsics, to_intrinsics, wave_patterns};
 }
 
 /// LDS layout from sizes, alignments and live ranges, and the report of a run.
 pub mod lds {
-    pub use wavefold_lds::{Buffer, Layout, LayoutError, LdsReport, layout};
+    pub use wavefold_lds::{
+        Buffer, Layout, LayoutError, LdsReport, layout,
+        report::{Addressing, BarrierReport, CallPath, KernelReport, VariableReport},
+    };
 }
 
 /// LLVM IR as text.
 #[cfg(feature = "ll")]
 pub mod ll {
-    pub use wavefold_ll::{read, write_module as write};
+    pub use wavefold_ll::{limits, read, write_module as write};
 
     pub use crate::reduce::reduce;
+}
+
+/// MLIR's `llvm` and `rocdl` dialects as text.
+#[cfg(feature = "mlir")]
+pub mod mlir {
+    pub use wavefold_mlir_text::write;
+}
+
+/// The wave simulator.
+#[cfg(feature = "sim")]
+pub mod sim {
+    pub use wavefold_sim::{
+        Argument, Buffer, Counters, Difference, Element, Error, Fault, FaultKind, Floats, Launch,
+        Number, Outcome, Output, Scalar, Semantics, SimulatedOp, SpecError, Wave,
+    };
 }
 
 #[cfg(feature = "spirv")]

@@ -83,7 +83,7 @@ fn check_version(text: &str) -> Parsed<()> {
     };
     let position = Position { line: 1, column: VERSION_LINE.len() as u32 + 1 };
     ensure!(
-        stated.trim().parse() == Ok(VERSION),
+        stated.split_whitespace().next().is_some_and(|number| number.parse() == Ok(VERSION)),
         position,
         "only version {VERSION} of this format is read: convert the file to LLVM IR with the release that wrote it"
     );
