@@ -14,7 +14,7 @@ entry:
 ; CHECK-DAG: remark: fold-lanes fired
 ; CHECK-DAG: remark: lower-elect fired
 ; CHECK-DAG: remark: lower-lane-rank fired
-; CHECK-DAG: remark: share-active-lanes fired
+; CHECK-DAG: remark: share-convergent-op fired
   %old = atomicrmw add ptr addrspace(1) %cells, i32 %id syncscope("agent") monotonic
   %ticket = atomicrmw add ptr addrspace(1) %cells, i32 1 syncscope("agent") monotonic
   %both = xor i32 %old, %ticket

@@ -15,12 +15,13 @@ target triple = "amdgcn-amd-amdhsa"
 
 ; A sum's exclusive prefix is its inclusive one less the lane's own value.
 ; CHECK-LABEL: @sum(
-; GFX9:          set.inactive.i32(i32 %id, i32 0)
-; GFX9-COUNT-6:  update.dpp.i32(i32 0,
+; GFX9:          [[OWN:%.+]] = freeze i32 %id
+; GFX9:          set.inactive.i32(i32 [[OWN]], i32 0)
+; GFX9-COUNT-6:  update.dpp.i32(
 ; GFX9-NOT:      update.dpp
 ; GFX9:          readlane.i32({{.*}}, i32 63)
 ; GFX9-NEXT:     [[PREFIX:%.+]] = call i32 @llvm.amdgcn.strict.wwm.i32
-; GFX9:          sub i32 [[PREFIX]], %id
+; GFX9:          sub i32 [[PREFIX]], [[OWN]]
 ; WAVE32:        permlanex16
 ; WAVE32:        readlane.i32({{.*}}, i32 31)
 ; WAVE64:        permlanex16

@@ -13,7 +13,7 @@ target triple = "amdgcn-amd-amdhsa"
 ; RAISED: amdgpu.dpp {{.*}}<row_shr:1 row_mask:0xa bank_mask:0xf bound_ctrl>
 ; RAISED: amdgpu.buffer_atomic {{.*}}<umax raw>
 ; RAISED: llx.call {{.*}}llvm.amdgcn.ballot.i64
-define amdgpu_kernel void @calls(ptr addrspace(8) %buffer, float %x) convergent {
+define amdgpu_kernel void @calls(ptr addrspace(8) %buffer, float %x) convergent "target-features"="+wavefrontsize64" {
   %id = tail call noundef i32 @llvm.amdgcn.workitem.id.y(), !range !0
   call void @llvm.amdgcn.s.barrier() nounwind
   %first = call nnan float @llvm.amdgcn.readfirstlane.f32(float noundef %x)
@@ -22,7 +22,7 @@ define amdgpu_kernel void @calls(ptr addrspace(8) %buffer, float %x) convergent 
   ret void
 }
 
-define i64 @controlled(i1 %flag) convergent {
+define i64 @controlled(i1 %flag) convergent "target-features"="+wavefrontsize64" {
   %token = call token @llvm.experimental.convergence.entry()
   %mask = call i64 @llvm.amdgcn.ballot.i64(i1 %flag) [ "convergencectrl"(token %token) ]
   ret i64 %mask

@@ -4,26 +4,24 @@
 //! into stock calls. [`raise_intrinsics`] goes the other way. [`Wave`] builds the same code
 //! directly, with no pass.
 
-mod exchange;
 mod fold;
 mod intrinsics;
+mod lowering;
 mod masks;
+mod moves;
 mod pass;
+mod route;
 mod shuffle;
+mod simplify;
+mod sources;
 mod wave;
+mod whole_wave;
 mod words;
 
-use wavefold_analysis::Uniformity;
-use wavefold_dialects::prelude::*;
-
 pub use intrinsics::{raise_intrinsics, to_intrinsics};
-pub use pass::{PASSES, Strategy, lower_wave, wave_patterns};
+pub use lowering::Strategy;
+pub use pass::{lower_wave, wave_patterns};
 pub use wave::Wave;
 
-/// Without an analysis, only constants are known to be uniform.
-fn is_uniform(ctx: &Context, uniformity: Option<&Uniformity>, value: Value, user: OpPtr) -> bool {
-    match uniformity {
-        Some(uniformity) => uniformity.is_uniform_at(ctx, value, user),
-        None => Constant::of(ctx, value).is_some(),
-    }
-}
+/// The passes of this crate.
+pub const PASSES: &[wavefold_pass::PassInfo] = &[simplify::PASS, pass::PASS];

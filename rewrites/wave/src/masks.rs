@@ -2,19 +2,31 @@
 
 use std::any::TypeId;
 
-use pliron::linked_list::LinkedList;
 use wavefold_dialects::{
     OpcodeSet,
     gpu::{BallotOp, Barrier, BarrierOp, ElectOp, Id, IdOp, LaneCountOp, LaneRankOp, Vote, VoteOp},
     prelude::*,
 };
-use wavefold_rewrite::{AnyOp, Builder, Match, Miss, Pattern, require};
+use wavefold_rewrite::{
+    AnyOp, Builder, Match, Miss, Pattern, PatternSet, matchers::op, require, rule,
+};
 use wavefold_target::Target;
+
+use crate::lowering::{Lowering, Presence};
 
 /// The mask of the active lanes.
 pub(crate) fn active_lanes(b: &mut Builder, target: Target) -> Value {
     let everyone = b.bool(true);
     b.ballot(everyone, target.wave_size())
+}
+
+/// Whether the lane with this number is active.
+pub(crate) fn is_active(b: &mut Builder, lane: Value, wave_size: u32) -> Value {
+    let (everyone, mask) = (b.bool(true), b.int_type(wave_size));
+    let (active, lane, one) = (b.ballot(everyone, wave_size), b.resize(lane, mask), b.int(mask, 1));
+    let bit = b.shl(one, lane);
+    let own = b.and(active, bit);
+    b.icmp_const(ICmp::NE, own, 0)
 }
 
 /// How many bits of a mask are set, as an `i32`.
@@ -32,13 +44,26 @@ pub(crate) fn count_below(b: &mut Builder, mask: Value) -> Value {
         let high = b.binary_const(Opcode::LShr, mask, 32);
         b.resize(high, word)
     });
-    count_below_halves(b, low, high)
+    let zero = b.i32(0);
+    count_below_halves(b, low, high, zero)
 }
 
-fn count_below_halves(b: &mut Builder, low: Value, high: Option<Value>) -> Value {
-    let (word, zero) = (b.int_type(32), b.i32(0));
-    let in_low = b.intrinsic("llvm.amdgcn.mbcnt.lo", word, &[low, zero]);
+fn count_below_halves(b: &mut Builder, low: Value, high: Option<Value>, base: Value) -> Value {
+    let word = b.int_type(32);
+    let in_low = b.intrinsic("llvm.amdgcn.mbcnt.lo", word, &[low, base]);
     high.map_or(in_low, |high| b.intrinsic("llvm.amdgcn.mbcnt.hi", word, &[high, in_low]))
+}
+
+/// This lane's number in its wave.
+fn lane_number(b: &mut Builder, target: Target) -> Value {
+    let zero = b.i32(0);
+    lane_number_plus(b, zero, target.wave_size())
+}
+
+/// The same plus `base`, at no extra cost.
+pub(crate) fn lane_number_plus(b: &mut Builder, base: Value, wave_size: u32) -> Value {
+    let everyone = b.i32(-1);
+    count_below_halves(b, everyone, (wave_size == 64).then_some(everyone), base)
 }
 
 /// The lowest set bit of a mask that is not 0: its number as an `i32`, and as wide as the mask.
@@ -48,69 +73,75 @@ pub(crate) fn lowest(b: &mut Builder, mask: Value) -> (Value, Value) {
     (b.resize(wide, word), wide)
 }
 
-/// Defines a pattern that always replaces an op of one type with one value.
-macro_rules! expansion {
-    ($(#[$doc:meta])* $name:ident = $text:literal, $root:ty, |$b:ident, $target:pat_param, $op:pat_param| $value:block) => {
-        $(#[$doc])*
-        pub(crate) struct $name(pub Target);
-
-        impl Pattern for $name {
-            const NAME: &'static str = $text;
-            type Root = $root;
-            type Plan = ();
-
-            fn check(&self, _: &Context, _: $root) -> Match<()> {
-                Ok(())
-            }
-
-            fn rewrite(&self, $b: &mut Builder, root: $root, (): ()) {
-                let ($target, $op) = (self.0, root.get_operation());
-                let value = $value;
-                $b.replace(root.get_operation(), value);
-            }
-        }
-    };
-}
-
-expansion! {
-    /// `elect`  =>  `lane_rank == 0`.
-    LowerElect = "lower-elect", ElectOp, |b, _, _| {
+/// The ops that count or ask the lanes, as arithmetic on ballots and ranks.
+pub(crate) fn questions(target: Target) -> PatternSet<'static> {
+    // `elect`  =>  `lane_rank == 0`.
+    let elect = rule("lower-elect", op::<ElectOp>(), |b, _| {
         let rank = b.lane_rank();
         b.icmp_const(ICmp::EQ, rank, 0)
-    }
-}
-
-expansion! {
-    /// `any(c)`  =>  `ballot(c) != 0`, and `all(c)`  =>  `ballot(!c) == 0`.
-    LowerVote = "lower-vote", VoteOp, |b, target, op| {
-        let condition = op.operand(b.ctx, 0);
-        let (witness, predicate) = match op.props(b.ctx) {
+    });
+    // `any(c)`  =>  `ballot(c) != 0`, and `all(c)`  =>  `ballot(!c) == 0`.
+    let vote = rule("lower-vote", op::<VoteOp>(), move |b, vote| {
+        let condition = vote.get_operation().operand(b.ctx, 0);
+        let (witness, predicate) = match vote.get_operation().props(b.ctx) {
             Vote::Any => (condition, ICmp::NE),
             Vote::All => (b.not(condition), ICmp::EQ),
         };
         let witnesses = b.ballot(witness, target.wave_size());
         b.icmp_const(predicate, witnesses, 0)
-    }
-}
-
-expansion! {
-    /// `lane_rank`  =>  `mbcnt(ballot(true))`.
-    LowerLaneRank = "lower-lane-rank", LaneRankOp, |b, target, _| {
-        let active = active_lanes(b, target);
-        count_below(b, active)
-    }
-}
-
-expansion! {
-    /// `lane_count`  =>  `ctpop(ballot(true))`.
-    LowerLaneCount = "lower-lane-count", LaneCountOp, |b, target, _| {
+    });
+    // `lane_count`  =>  `ctpop(ballot(true))`.
+    let lane_count = rule("lower-lane-count", op::<LaneCountOp>(), move |b, _| {
         let active = active_lanes(b, target);
         count(b, active)
+    });
+    PatternSet::new().with(elect).with(vote).with(lane_count).with(WidenBallot(target))
+}
+
+/// The ops that number a lane, as `mbcnt`.
+pub(crate) fn numbers(lowering: Lowering) -> PatternSet {
+    let target = lowering.target;
+    // `lane_rank`  =>  `mbcnt(ballot(true))`.
+    let rank = rule("lower-lane-rank", op::<LaneRankOp>(), move |b, _| {
+        let active = active_lanes(b, target);
+        count_below(b, active)
+    });
+    PatternSet::new().with(FoldFullWave(lowering)).with(rank).with(LowerLaneId(target))
+}
+
+/// Where every lane is active: `ballot(true)`  =>  all ones, and `lane_rank`  =>  the lane's number.
+struct FoldFullWave<'a>(Lowering<'a>);
+
+impl Pattern for FoldFullWave<'_> {
+    const NAME: &'static str = "fold-full-wave";
+    type Root = AnyOp;
+    type Plan = ();
+
+    fn benefit(&self) -> u32 {
+        3
+    }
+
+    fn op_types(&self) -> Vec<TypeId> {
+        OpcodeSet::of(&[Opcode::Ballot, Opcode::LaneRank]).op_types()
+    }
+
+    fn check(&self, ctx: &Context, AnyOp(op): AnyOp) -> Match<()> {
+        let asks_everyone = op.deref(ctx).operands().all(|operand| operand.as_uint(ctx) == Some(1));
+        require!(asks_everyone && self.0.presence(ctx, op) == Presence::All);
+        Ok(())
+    }
+
+    fn rewrite(&self, b: &mut Builder, AnyOp(op): AnyOp, (): ()) {
+        let known = match op.opcode(b.ctx) {
+            Opcode::Ballot => b.int(op.result_type(b.ctx), (1 << self.0.target.wave_size()) - 1),
+            _ => lane_number(b, self.0.target),
+        };
+        b.replace(op, known);
     }
 }
 
 /// A 32-bit ballot in a wave of 64  =>  the low half of the whole ballot.
-pub(crate) struct WidenBallot(pub Target);
+struct WidenBallot(Target);
 
 impl Pattern for WidenBallot {
     const NAME: &'static str = "widen-ballot";
@@ -135,7 +166,7 @@ impl Pattern for WidenBallot {
 /// The lane's number  =>  `mbcnt(-1)`.
 ///
 /// Unlike the work-item id, that is no input of the function, so no `amdgpu-no-*` promise breaks.
-pub(crate) struct LowerLaneId(pub Target);
+struct LowerLaneId(Target);
 
 impl Pattern for LowerLaneId {
     const NAME: &'static str = "lower-lane-id";
@@ -148,8 +179,7 @@ impl Pattern for LowerLaneId {
     }
 
     fn rewrite(&self, b: &mut Builder, id: IdOp, (): ()) {
-        let everyone = b.i32(-1);
-        let lane = count_below_halves(b, everyone, (self.0.wave_size() == 64).then_some(everyone));
+        let lane = lane_number(b, self.0);
         b.replace(id.get_operation(), lane);
     }
 }
@@ -177,48 +207,4 @@ impl Pattern for LowerFencedBarrier {
         b.fence(Ordering::Acquire, scope);
         b.erase(barrier.get_operation());
     }
-}
-
-/// A second `ballot(true)` or `lane_rank` in a block  =>  the first.
-///
-/// The same lanes are active throughout a block, until a call that may end or start some.
-pub(crate) struct ShareActiveLanes;
-
-impl Pattern for ShareActiveLanes {
-    const NAME: &'static str = "share-active-lanes";
-    type Root = AnyOp;
-    type Plan = OpPtr;
-
-    fn benefit(&self) -> u32 {
-        2
-    }
-
-    fn op_types(&self) -> Vec<TypeId> {
-        OpcodeSet::of(&[Opcode::Ballot, Opcode::LaneRank]).op_types()
-    }
-
-    fn check(&self, ctx: &Context, AnyOp(op): AnyOp) -> Match<OpPtr> {
-        let asks_everyone =
-            |op: OpPtr| op.deref(ctx).operands().all(|operand| operand.as_uint(ctx) == Some(1));
-        require!(asks_everyone(op));
-        let (opcode, ty) = (op.opcode(ctx), op.result_type(ctx));
-        std::iter::successors(op.deref(ctx).get_prev(), |earlier| earlier.deref(ctx).get_prev())
-            .take_while(|earlier| !may_change_lanes(ctx, *earlier))
-            .find(|earlier| {
-                earlier.opcode(ctx) == opcode
-                    && earlier.result_type(ctx) == ty
-                    && asks_everyone(*earlier)
-            })
-            .ok_or_else(Miss::unrelated)
-    }
-
-    fn rewrite(&self, b: &mut Builder, AnyOp(op): AnyOp, earlier: OpPtr) {
-        b.replace(op, earlier.result(b.ctx));
-    }
-}
-
-fn may_change_lanes(ctx: &Context, op: OpPtr) -> bool {
-    let Some(call) = Call::of(ctx, op) else { return op.opcode(ctx) == Opcode::Other };
-    call.intrinsic(ctx)
-        .is_none_or(|name| name.starts_with("llvm.amdgcn.") && !name.contains(".mbcnt."))
 }

@@ -1,91 +1,56 @@
 //! The pass `lower-wave`, and its patterns as a set.
 
 use pliron::result::Result;
-use wavefold_analysis::{Uniformity, are_plainly_divergent};
+use wavefold_analysis::{ActiveLanes, StaleDenials, Uniformity, are_plainly_divergent};
 use wavefold_dialects::{
-    Cfg, OpcodeSet,
+    Cfg, Md, ModuleInfo, OpcodeSet,
     gpu::{Barrier, Id},
     prelude::*,
 };
-use wavefold_pass::{Facts, FunctionScope, OptionInfo, Options, Pass, PassInfo};
-use wavefold_rewrite::{PatternSet, Remarks, apply_once};
-use wavefold_target::Target;
+use wavefold_pass::{Facts, FunctionScope, ModuleScope, OptionInfo, Options, Pass, PassInfo};
+use wavefold_rewrite::{PatternSet, Remarks, apply_once, share_convergent_ops};
 
 use crate::{
     fold::{CountFlags, FoldLanes, FoldUniform},
-    masks::{
-        LowerElect, LowerFencedBarrier, LowerLaneCount, LowerLaneId, LowerLaneRank, LowerVote,
-        ShareActiveLanes, WidenBallot,
-    },
+    lowering::{Lowering, Strategy},
+    masks::{self, LowerFencedBarrier},
     shuffle::LowerShuffle,
+    simplify::is_permute,
+    whole_wave::DENIAL,
     words::{MOVES, SplitMove, is_native},
 };
 
-/// How reductions and scans combine values that differ by lane.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Strategy {
-    /// Whichever executes fewer instructions.
-    #[default]
-    Auto,
-    /// A tree of DPP moves in whole-wave mode. Without a chip, the loop.
-    Dpp,
-    /// A loop over the active lanes.
-    Iterative,
+/// The ops that become several others, some of them portable still.
+fn expansions(lowering: Lowering) -> PatternSet {
+    let target = lowering.target;
+    PatternSet::new()
+        .with(FoldUniform(lowering))
+        .with(CountFlags(target))
+        .with(FoldLanes(lowering))
+        .with(LowerShuffle(lowering))
+        .with(LowerFencedBarrier)
+        .and(masks::questions(target))
 }
 
-/// What the patterns know of the code that they lower.
-#[derive(Clone, Copy)]
-pub(crate) struct Lowering<'a> {
-    target: Target,
-    strategy: Strategy,
-    /// The most lanes that are ever active.
-    lanes: u32,
-    uniformity: Option<&'a Uniformity>,
+/// The ops that expansions are made of.
+fn primitives(lowering: Lowering) -> PatternSet {
+    masks::numbers(lowering).with(SplitMove)
 }
 
-impl<'a> Lowering<'a> {
-    pub fn new(target: Target, strategy: Strategy) -> Self {
-        Self { target, strategy, lanes: target.wave_size(), uniformity: None }
-    }
-
-    fn of(facts: &Facts, strategy: Strategy) -> Self {
-        let lanes = facts.target.wave_size().min(facts.max_group_size);
-        Self { lanes, ..Self::new(facts.target, strategy) }
-    }
-
-    /// The ops that become several others, some of them portable still.
-    fn expansions(self) -> PatternSet<'a> {
-        let Self { target, strategy, lanes, uniformity } = self;
-        PatternSet::new()
-            .with(FoldUniform { target, uniformity })
-            .with(CountFlags(target))
-            .with(FoldLanes { target, lanes, strategy })
-            .with(LowerShuffle { target, uniformity })
-            .with(LowerElect(target))
-            .with(LowerVote(target))
-            .with(LowerLaneCount(target))
-            .with(WidenBallot(target))
-            .with(LowerFencedBarrier)
-    }
-
-    /// The ops that expansions are made of.
-    fn primitives(self) -> PatternSet<'a> {
-        PatternSet::new()
-            .with(LowerLaneRank(self.target))
-            .with(LowerLaneId(self.target))
-            .with(SplitMove)
-    }
-
-    /// Only the first sweep asks for uniformity, so it sees the IR that was analysed.
-    pub fn apply(self, ctx: &mut Context, root: OpPtr, remarks: &mut Remarks) -> bool {
-        let sweeps = [self.expansions(), sharing(), self.primitives(), sharing()];
-        sweeps.iter().fold(false, |changed, sweep| apply_once(ctx, root, sweep, remarks) | changed)
-    }
-}
-
-fn sharing() -> PatternSet<'static> {
-    PatternSet::new().with(ShareActiveLanes)
+/// Only the first sweep asks for uniformity, so it sees the IR that was analysed. The active lanes
+/// of a block stay what they were when its end is split off.
+pub(crate) fn lower(
+    ctx: &mut Context,
+    root: OpPtr,
+    lowering: Lowering,
+    remarks: &mut Remarks,
+) -> bool {
+    let sweep = |patterns: PatternSet| {
+        let changed = apply_once(ctx, root, &patterns.required(), remarks);
+        let shared = OpcodeSet::of(&[Opcode::Ballot, Opcode::LaneRank]);
+        changed | share_convergent_ops(ctx, root, shared, remarks)
+    };
+    [expansions(lowering), primitives(lowering)].map(sweep).contains(&true)
 }
 
 /// The patterns of [`lower_wave`], to mix with others in a greedy run or a conversion.
@@ -93,7 +58,7 @@ fn sharing() -> PatternSet<'static> {
 /// They use no analysis, so only a constant counts as uniform.
 pub fn wave_patterns(facts: &Facts, strategy: Strategy) -> PatternSet<'_> {
     let lowering = Lowering::of(facts, strategy);
-    lowering.expansions().and(sharing()).and(lowering.primitives())
+    expansions(lowering).and(primitives(lowering))
 }
 
 /// Whether an op may need more than its own intrinsic.
@@ -114,7 +79,7 @@ fn better_if_uniform(ctx: &Context, op: OpPtr) -> Option<Value> {
     }
 }
 
-const WAVE_OPS: OpcodeSet = OpcodeSet::range(Opcode::Ballot, Opcode::Barrier).union(MOVES);
+const WAVE_OPS: OpcodeSet = OpcodeSet::GPU.union(MOVES);
 
 /// Lowers every wave operation of a function until each op that is left is one intrinsic.
 ///
@@ -127,41 +92,122 @@ pub fn lower_wave(
     strategy: Strategy,
     remarks: &mut Remarks,
 ) -> bool {
-    let ops = function.ops_among(ctx, WAVE_OPS);
-    if !ops.iter().any(|op| may_need_work(ctx, *op)) {
-        return false;
-    }
-    let asked = ops.iter().filter_map(|op| better_if_uniform(ctx, *op));
-    let uniformity = (!are_plainly_divergent(ctx, function, facts, asked))
-        .then(|| Uniformity::new(ctx, function, &Cfg::new(ctx, function), facts));
-    let lowering = Lowering { uniformity: uniformity.as_ref(), ..Lowering::of(facts, strategy) };
-    lowering.apply(ctx, function.0, remarks)
+    let Some(needs) = Needs::of(ctx, function, facts) else { return false };
+    let cfg = (needs >= Needs::Uniformity).then(|| Cfg::new(ctx, function));
+    let uniformity = cfg.as_ref().map(|cfg| Uniformity::new(ctx, function, cfg, facts));
+    let inputs = cfg.as_ref().zip(uniformity.as_ref()).filter(|_| needs == Needs::ActiveLanes);
+    let lanes =
+        inputs.map(|(cfg, uniformity)| ActiveLanes::new(ctx, function, cfg, facts, uniformity));
+    let lowering = Lowering {
+        uniformity: uniformity.as_ref(),
+        active_lanes: lanes.as_ref(),
+        ..Lowering::of(facts, strategy)
+    };
+    lower(ctx, function.0, lowering, remarks)
 }
 
-struct LowerWave(Strategy);
+/// The analyses that can make a difference to a function. Each takes in those before it.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Needs {
+    Nothing,
+    Uniformity,
+    ActiveLanes,
+}
+
+impl Needs {
+    /// `None` if there is nothing to lower.
+    fn of(ctx: &Context, function: Function, facts: &Facts) -> Option<Self> {
+        let ops = function.ops_among(ctx, WAVE_OPS);
+        if !ops.iter().any(|op| may_need_work(ctx, *op)) {
+            return None;
+        }
+        let is_scan_alone = |op: &OpPtr| {
+            op.opcode(ctx) == Opcode::Scan && op.deref(ctx).get_result(1).users(ctx).is_empty()
+        };
+        let fills_waves = ActiveLanes::fewest_launched(facts) == facts.target.wave_size();
+        let asked = ops.iter().filter_map(|op| better_if_uniform(ctx, *op));
+        Some(if fills_waves || ops.iter().any(is_scan_alone) {
+            Self::ActiveLanes
+        } else if are_plainly_divergent(ctx, function, facts, asked) {
+            Self::Nothing
+        } else {
+            Self::Uniformity
+        })
+    }
+}
+
+/// Whether a function may hold debug records, now or after inlining. Line tables need none.
+fn describes_variables(module: &ModuleInfo) -> bool {
+    let lists = module.metadata.named().iter().filter(|(name, _)| &**name == "llvm.dbg.cu");
+    lists.flat_map(|(_, units)| units).any(|unit| match unit {
+        Md::Ref(node) => module.metadata.text(*node).is_some_and(|text| text.contains("FullDebug")),
+        _ => true,
+    })
+}
+
+/// Whether a function may come to hold a tree. Plans run before the passes that make one out of an
+/// atomic or a ladder.
+fn may_get_whole_wave(ctx: &Context, function: Function) -> bool {
+    let wave_ops = OpcodeSet::FOLDS.union(OpcodeSet::of(&[Opcode::Other]));
+    let may_lead_there = |op: OpPtr| {
+        wave_ops.contains(op.opcode(ctx)) || op.meaning(ctx).atomic || is_permute(ctx, op)
+    };
+    function.ops(ctx).into_iter().any(may_lead_there)
+}
+
+struct LowerWave {
+    strategy: Strategy,
+    has_debug_records: bool,
+    stale: StaleDenials,
+}
 
 impl Pass for LowerWave {
+    fn plan(&mut self, scope: &mut ModuleScope) -> Result<()> {
+        self.has_debug_records = describes_variables(scope.module);
+        self.stale = StaleDenials::find(
+            scope,
+            |_| Some(DENIAL),
+            |ctx, function, _, _| may_get_whole_wave(ctx, function),
+        )?;
+        Ok(())
+    }
+
     fn opcodes(&self) -> Option<OpcodeSet> {
-        Some(WAVE_OPS)
+        self.stale.is_empty().then_some(WAVE_OPS)
     }
 
     fn run(&self, scope: &mut FunctionScope) -> Result<bool> {
         // SPIR-V has these operations itself.
-        Ok(!scope.facts.spirv
-            && lower_wave(scope.ctx, scope.function, scope.facts, self.0, scope.remarks))
+        if scope.facts.spirv {
+            return Ok(false);
+        }
+        let changed = self.stale.remove(scope);
+        let Some(needs) = Needs::of(scope.ctx, scope.function, scope.facts) else {
+            return Ok(changed);
+        };
+        let uniformity = (needs >= Needs::Uniformity).then(|| scope.analysis::<Uniformity>());
+        let lanes = (needs == Needs::ActiveLanes).then(|| scope.analysis::<ActiveLanes>());
+        let lowering = Lowering {
+            has_debug_records: Some(self.has_debug_records),
+            has_planned_for_callers: true,
+            uniformity: uniformity.as_deref(),
+            active_lanes: lanes.as_deref(),
+            ..Lowering::of(scope.facts, self.strategy)
+        };
+        Ok(lower(scope.ctx, scope.function.0, lowering, scope.remarks) | changed)
     }
 }
 
 fn create(options: &Options) -> Box<dyn Pass> {
-    Box::new(LowerWave(match options.get("strategy") {
+    let strategy = match options.get("strategy") {
         "dpp" => Strategy::Dpp,
         "iterative" => Strategy::Iterative,
         _ => Strategy::Auto,
-    }))
+    };
+    Box::new(LowerWave { strategy, has_debug_records: false, stale: StaleDenials::default() })
 }
 
-/// The passes of this crate.
-pub const PASSES: &[PassInfo] = &[PassInfo::new(
+pub(crate) const PASS: PassInfo = PassInfo::new(
     "lower-wave",
     "Lowers votes, shuffles, reductions and scans to ballots, DPP moves, permutes or loops.",
     &[OptionInfo::new(
@@ -170,4 +216,4 @@ pub const PASSES: &[PassInfo] = &[PassInfo::new(
         "How values that differ by lane are combined: by cost, with DPP moves, or in a loop over the lanes.",
     )],
     create,
-)];
+);

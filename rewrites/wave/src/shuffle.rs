@@ -1,24 +1,24 @@
 //! Shuffles, by the cheapest means that reaches the source lane.
 
-use wavefold_analysis::Uniformity;
 use wavefold_dialects::{
     gpu::{Id, Shuffle, ShuffleOp},
     prelude::*,
 };
 use wavefold_rewrite::{Builder, Match, Pattern};
-use wavefold_target::{Dpp, Target};
+use wavefold_target::Target;
 
 use crate::{
-    exchange::{Exchange, HALF, dpp_or_zero},
-    is_uniform, masks,
-    words::by_words,
+    lowering::{Lowering, Presence},
+    masks,
+    moves::{Granted, HALF, permute},
+    route::Route,
+    sources::Sources,
+    whole_wave::{Filled, WholeWave},
 };
 
 /// How the value travels, cheapest first.
-pub(crate) enum Route {
-    Stay,
-    Exchange(Exchange),
-    Shift(Dpp),
+pub(crate) enum Means {
+    Fixed(Route),
     Broadcast,
     Permute,
     PermuteBothHalves,
@@ -26,69 +26,72 @@ pub(crate) enum Route {
 }
 
 /// `gpu.shuffle`  =>  a DPP move, a `read_lane`, a permute or a loop.
-pub(crate) struct LowerShuffle<'a> {
-    pub target: Target,
-    pub uniformity: Option<&'a Uniformity>,
-}
+pub(crate) struct LowerShuffle<'a>(pub Lowering<'a>);
 
-impl LowerShuffle<'_> {
-    fn fixed_route(&self, mode: Shuffle, distance: u32) -> Option<Route> {
-        let shift = |control| self.target.supports_dpp(control).then_some(Route::Shift(control));
-        match (mode, distance) {
-            (Shuffle::Index, _) => None,
-            (_, 0) => Some(Route::Stay),
-            (Shuffle::Xor, mask) => Exchange::of(self.target, mask).map(Route::Exchange),
-            (Shuffle::Up, 1) => shift(Dpp::WaveShr),
-            (Shuffle::Down, 1) => shift(Dpp::WaveShl),
-            _ => None,
-        }
+/// The lane that `lane` reads, which may lie outside the wave.
+pub(crate) fn source_of(mode: Shuffle, lane: u32, number: u32) -> u32 {
+    match mode {
+        Shuffle::Index => number,
+        Shuffle::Xor => lane ^ number,
+        Shuffle::Up => lane.wrapping_sub(number),
+        Shuffle::Down => lane.wrapping_add(number),
     }
 }
 
 impl Pattern for LowerShuffle<'_> {
     const NAME: &'static str = "lower-shuffle";
     type Root = ShuffleOp;
-    type Plan = Route;
+    type Plan = Means;
 
-    fn check(&self, ctx: &Context, shuffle: ShuffleOp) -> Match<Route> {
-        let (op, target) = (shuffle.get_operation(), self.target);
+    fn check(&self, ctx: &Context, shuffle: ShuffleOp) -> Match<Means> {
+        let (op, target) = (shuffle.get_operation(), self.0.target);
         let (mode, lanes) = (op.props(ctx), op.operand(ctx, 1));
-        let fixed = lanes.as_uint(ctx).and_then(|distance| self.fixed_route(mode, distance as u32));
+        let fixed = lanes.as_uint(ctx).and_then(|number| {
+            let sources =
+                Sources::new(target.wave_size(), |lane| Some(source_of(mode, lane, number as u32)));
+            // An inactive source may give anything, so all count as active.
+            Route::find(
+                target,
+                &sources,
+                Granted {
+                    active: u64::MAX,
+                    has_no_holes: self.0.presence(ctx, op) != Presence::Any,
+                },
+            )
+        });
         Ok(match fixed {
-            Some(route) => route,
-            None if mode == Shuffle::Index && is_uniform(ctx, self.uniformity, lanes, op) => {
-                Route::Broadcast
+            Some(route) => Means::Fixed(route),
+            None if mode == Shuffle::Index && self.0.is_uniform(ctx, lanes, op) => Means::Broadcast,
+            None if !target.is_generic() && target.bpermute_reach() >= target.wave_size() => {
+                Means::Permute
             }
-            None if target.is_generic() => Route::Loop,
-            None if target.bpermute_reach() >= target.wave_size() => Route::Permute,
-            None if target.has_permlane64() => Route::PermuteBothHalves,
-            None => Route::Loop,
+            None if target.has_permlane64() => Means::PermuteBothHalves,
+            None => self.0.require_loops(ctx, op).map(|()| Means::Loop)?,
         })
     }
 
-    fn rewrite(&self, b: &mut Builder, shuffle: ShuffleOp, route: Route) {
+    fn rewrite(&self, b: &mut Builder, shuffle: ShuffleOp, means: Means) {
         let op = shuffle.get_operation();
         let value = op.operand(b.ctx, 0);
-        let result = match route {
-            Route::Stay => value,
-            Route::Exchange(exchange) => exchange.build(b, value),
-            Route::Shift(control) => dpp_or_zero(b, value, control),
-            Route::Broadcast => {
-                let source = wrap(b, op.operand(b.ctx, 1), self.target);
+        let result = match means {
+            Means::Fixed(route) => route.build(b, value),
+            Means::Broadcast => {
+                let source = wrap(b, op.operand(b.ctx, 1), self.0.target);
                 b.read_lane(value, source)
             }
-            Route::Permute => {
+            Means::Permute => {
                 let source = source_lane(b, op);
                 let address = b.binary_const(Opcode::Shl, source, 2);
                 permute(b, value, address)
             }
-            Route::PermuteBothHalves => {
+            Means::PermuteBothHalves => {
                 let source = source_lane(b, op);
-                permute_both_halves(b, value, source)
+                let mode = self.0.whole_wave(b.ctx, op);
+                permute_both_halves(b, mode, value, source)
             }
-            Route::Loop => {
+            Means::Loop => {
                 let source = source_lane(b, op);
-                read_each_source(b, self.target, value, source)
+                read_each_source(b, self.0.target, value, source)
             }
         };
         b.replace(op, result);
@@ -110,29 +113,22 @@ fn source_lane(b: &mut Builder, shuffle: OpPtr) -> Value {
 
 /// A lane of the wave, as `read_lane` takes it.
 fn wrap(b: &mut Builder, source: Value, target: Target) -> Value {
-    match source.as_uint(b.ctx) {
-        Some(lane) => b.i32((lane as u32 % target.wave_size()) as i32),
-        None => b.binary_const(Opcode::And, source, (target.wave_size() - 1).into()),
-    }
-}
-
-/// `ds_bpermute`, which takes a lane's number times four and wraps it around.
-fn permute(b: &mut Builder, value: Value, address: Value) -> Value {
-    let word = b.int_type(32);
-    by_words(b, value, |b, part| b.intrinsic("llvm.amdgcn.ds.bpermute", word, &[address, part]))
+    b.binary_const(Opcode::And, source, (target.wave_size() - 1).into())
 }
 
 /// For a permute that stays within its half of the wave: permutes the value and its swapped halves,
 /// and picks one. The lane that relays a swapped value may be inactive, so all lanes are switched on.
-fn permute_both_halves(b: &mut Builder, value: Value, source: Value) -> Value {
+fn permute_both_halves(b: &mut Builder, mode: WholeWave, value: Value, source: Value) -> Value {
     let address = b.binary_const(Opcode::Shl, source, 2);
     let ty = b.type_of(value);
-    let (no_value, no_address) = (b.constant(ty, Constant::Zero), b.i32(0));
-    let (whole, whole_address) =
-        (b.set_inactive(value, no_value), b.set_inactive(address, no_address));
-    let swapped = b.permlane64(whole);
-    let far = permute(b, swapped, whole_address);
-    let far = b.strict_wwm(far);
+    let inputs = [
+        Filled { value, fill: b.constant(ty, Constant::Zero) },
+        Filled { value: address, fill: b.i32(0) },
+    ];
+    let far = mode.build(b, inputs, |b, [whole, address]| {
+        let swapped = b.permlane64(whole.value);
+        vec![permute(b, swapped, address.value)]
+    })[0];
     let near = permute(b, value, address);
 
     let lane = b.id(Id::Lane);

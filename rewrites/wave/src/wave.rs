@@ -17,7 +17,11 @@ use wavefold_dialects::{
 use wavefold_rewrite::{Builder, PatternSet, Remarks, apply_once};
 use wavefold_target::Target;
 
-use crate::{Strategy, intrinsics::ToIntrinsic, pass::Lowering};
+use crate::{
+    intrinsics::ToIntrinsic,
+    lowering::{Lowering, Strategy},
+    pass::lower,
+};
 
 /// Builds wave operations for one chip, straight as pliron-llvm's own ops. No pass has to follow.
 ///
@@ -26,7 +30,8 @@ use crate::{Strategy, intrinsics::ToIntrinsic, pass::Lowering};
 /// or vectors of them; lane numbers are `i32`.
 ///
 /// Some operations need a loop, which splits the builder's block. The builder always ends up just
-/// after the operation.
+/// after the operation. In a region that must stay one block, an operation that cannot do without
+/// a loop is left as its `gpu` op, for `lower-wave` to take once the region is gone.
 ///
 /// ```
 /// use wavefold_dialects::{gpu::Combiner, prelude::*};
@@ -44,26 +49,36 @@ use crate::{Strategy, intrinsics::ToIntrinsic, pass::Lowering};
 /// A reduction or scan panics if its combiner does not fit the type, or the type is a float wider
 /// than a double. A cluster's size must be a power of two.
 #[derive(Clone, Copy, Debug)]
-pub struct Wave {
-    target: Target,
-    strategy: Strategy,
-}
+pub struct Wave(Lowering<'static>);
 
 impl Wave {
     /// Operations for this chip and its wave size.
     pub fn new(target: Target) -> Self {
-        Self { target, strategy: Strategy::Auto }
+        Self(Lowering::new(target))
     }
 
     /// Chooses how reductions and scans combine lanes.
     #[must_use]
     pub fn with_strategy(self, strategy: Strategy) -> Self {
-        Self { strategy, ..self }
+        Self(Lowering { strategy, ..self.0 })
+    }
+
+    /// Promises that every lane of the wave exists and is active wherever these operations stand.
+    /// Reductions and scans then need no whole-wave mode. Results are unspecified if it is not so.
+    #[must_use]
+    pub fn with_all_lanes_active(self) -> Self {
+        Self(Lowering { promises_all_lanes: true, ..self.0 })
+    }
+
+    /// Makes the float sum of no lanes +0.0, and not -0.0. A sum of negative zeros may then be either.
+    #[must_use]
+    pub fn with_positive_zero(self) -> Self {
+        Self(Lowering { sums_from_positive_zero: true, ..self.0 })
     }
 
     /// The mask of the active lanes in which `condition` holds, with as many bits as a wave has lanes.
     pub fn ballot(self, b: &mut Builder, condition: Value) -> Value {
-        self.value(b, |b| b.ballot(condition, self.target.wave_size()))
+        self.value(b, |b| b.ballot(condition, self.0.target.wave_size()))
     }
 
     /// True in the lowest active lane alone.
@@ -215,8 +230,9 @@ impl Wave {
         inner.append(end);
 
         let remarks = &mut Remarks::new();
-        Lowering::new(self.target, self.strategy).apply(b.ctx, scratch, remarks);
-        apply_once(b.ctx, scratch, &PatternSet::new().with(ToIntrinsic(self.target)), remarks);
+        let allows_loops = Some(b.current_block().may_split(b.ctx));
+        lower(b.ctx, scratch, Lowering { allows_loops, ..self.0 }, remarks);
+        apply_once(b.ctx, scratch, &PatternSet::new().with(ToIntrinsic(self.0.target)), remarks);
 
         let results = end.operands(b.ctx);
         Operation::erase(end, b.ctx);

@@ -2,6 +2,7 @@
 
 use std::any::TypeId;
 
+use pliron::attribute::AttrObj;
 use wavefold_dialects::{OpcodeSet, prelude::*};
 use wavefold_rewrite::{AnyOp, Builder, Match, Pattern, require};
 use wavefold_target::AddressSpace;
@@ -111,10 +112,14 @@ pub(crate) fn by_words(
 }
 
 /// The ops that copy bits between lanes, or between modes.
-pub(crate) const MOVES: OpcodeSet = {
-    use Opcode::*;
-    OpcodeSet::range(Dpp, StrictWwm).union(OpcodeSet::of(&[ReadLane, ReadFirstLane]))
-};
+pub(crate) const MOVES: OpcodeSet =
+    OpcodeSet::LANE_MOVES.union(OpcodeSet::of(&[Opcode::ReadLane, Opcode::ReadFirstLane]));
+
+/// Whether an attribute says what a `gpu` or `amdgpu` op does.
+pub(crate) fn is_own(attribute: &AttrObj) -> bool {
+    let dialect = attribute.get_attr_id().dialect;
+    matches!(AsRef::<str>::as_ref(&dialect), "gpu" | "amdgpu")
+}
 
 /// A move of a type that `llc` cannot move  =>  one move for each of its words.
 pub(crate) struct SplitMove;
@@ -142,13 +147,16 @@ impl Pattern for SplitMove {
             false => (false, vec![operand]),
         };
         let operands: Vec<_> = operands.into_iter().map(parts).collect();
+        let attributes = op.deref(b.ctx).attributes.0.clone();
+        let own: Vec<_> =
+            attributes.into_iter().filter(|(_, attribute)| is_own(attribute)).collect();
         let move_word = |index| {
             let operands = operands
                 .iter()
                 .map(|(is_split, parts)| parts[if *is_split { index } else { 0 }])
                 .collect();
             let part = opcode.create(b.ctx, vec![word], operands);
-            part.deref_mut(b.ctx).attributes.0.extend(crate::intrinsics::own_attributes(b.ctx, op));
+            part.deref_mut(b.ctx).attributes.0.extend(own.clone());
             b.append_value(part)
         };
         let words: Vec<_> = (0..operands[0].1.len()).map(move_word).collect();

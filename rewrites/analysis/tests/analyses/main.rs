@@ -3,6 +3,7 @@
 mod calls;
 mod cases;
 mod graphs;
+mod lanes;
 mod random;
 mod scale;
 mod values;

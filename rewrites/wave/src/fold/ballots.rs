@@ -1,12 +1,11 @@
 //! Folds that only have to count lanes.
 
-use wavefold_analysis::Uniformity;
 use wavefold_dialects::{gpu::Combiner, prelude::*};
 use wavefold_rewrite::{Builder, Match, Miss, Pattern, require};
 use wavefold_target::Target;
 
-use super::{Demand, Extent, Fold, Folded};
-use crate::{is_uniform, masks};
+use super::demand::{Demand, Extent, Fold, Folded};
+use crate::{lowering::Lowering, masks};
 
 /// The demand of a fold over the whole wave.
 fn wave_demand(ctx: &Context, fold: Fold, target: Target) -> Match<Demand> {
@@ -17,10 +16,7 @@ fn wave_demand(ctx: &Context, fold: Fold, target: Target) -> Match<Demand> {
 
 /// A fold of `n` copies of `x`  =>  `n * x` for a sum, `n % 2 * x` for a xor, and `x` for an
 /// idempotent operation.
-pub(crate) struct FoldUniform<'a> {
-    pub target: Target,
-    pub uniformity: Option<&'a Uniformity>,
-}
+pub(crate) struct FoldUniform<'a>(pub Lowering<'a>);
 
 impl Pattern for FoldUniform<'_> {
     const NAME: &'static str = "fold-uniform";
@@ -32,8 +28,8 @@ impl Pattern for FoldUniform<'_> {
     }
 
     fn check(&self, ctx: &Context, fold: Fold) -> Match<Demand> {
-        let (demand, value) = (wave_demand(ctx, fold, self.target)?, fold.value(ctx));
-        require!(is_uniform(ctx, self.uniformity, value, fold.0));
+        let (demand, value) = (wave_demand(ctx, fold, self.0.target)?, fold.value(ctx));
+        require!(self.0.is_uniform(ctx, value, fold.0));
         require!(match demand.combiner {
             Combiner::Add | Combiner::Xor => matches!(value.type_kind(ctx), TypeKind::Int(_)),
             Combiner::Mul | Combiner::FAdd | Combiner::FMul => false,
@@ -130,6 +126,8 @@ impl Pattern for CountFlags {
     fn rewrite(&self, b: &mut Builder, fold: Fold, (demand, tally): Self::Plan) {
         let (value, word) = (fold.value(b.ctx), b.int_type(32));
         let flag = flag_of(b.ctx, value).expect("the operand is a flag");
+        // One poison flag would spoil the ballot, and so the prefixes of the lanes below it.
+        let flag = if demand.extent == Extent::Total { flag } else { b.freeze(flag) };
         let counted = if tally == Tally::All { b.not(flag) } else { flag };
         let mask = b.ballot(counted, self.0.wave_size());
         let own = (demand.extent != Extent::Total).then(|| {

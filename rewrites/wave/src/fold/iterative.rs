@@ -7,7 +7,7 @@ use wavefold_dialects::{gpu::Id, prelude::*};
 use wavefold_rewrite::Builder;
 use wavefold_target::Target;
 
-use super::{Demand, Extent, Folded};
+use super::demand::{Demand, Extent, Folded};
 use crate::masks;
 
 pub(super) fn fold(
@@ -15,11 +15,12 @@ pub(super) fn fold(
     target: Target,
     Demand { combiner, extent, .. }: Demand,
     value: Value,
+    identity: Value,
 ) -> Folded {
     let ty = b.type_of(value);
     let cluster =
         if let Extent::Cluster(lanes) = extent { Some((b.id(Id::Lane), lanes)) } else { None };
-    let mut initial = vec![masks::active_lanes(b, target), b.identity(combiner, ty)];
+    let mut initial = vec![masks::active_lanes(b, target), identity];
     if matches!(extent, Extent::Exclusive | Extent::Inclusive) {
         initial.push(b.poison(ty));
     }

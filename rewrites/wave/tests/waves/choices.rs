@@ -58,10 +58,12 @@ fn shuffles_take_the_cheapest_route() {
     assert_eq!(route("gfx90a", 64, Shuffle::Index, 9), "readlane.i32");
     assert_eq!(route("gfx90a", 64, Shuffle::Up, 1), "update.dpp.i32");
     assert_eq!(route("gfx90a", 64, Shuffle::Xor, 8), "update.dpp.i32");
-    assert_eq!(route("gfx90a", 64, Shuffle::Xor, 4), "ds.swizzle");
+    assert_eq!(route("gfx90a", 64, Shuffle::Xor, 4), "update.dpp.i32");
+    assert_eq!(route("gfx90a", 64, Shuffle::Xor, 16), "ds.swizzle");
     assert_eq!(route("gfx1030", 32, Shuffle::Xor, 4), "update.dpp.i32");
     assert_eq!(route("gfx1030", 32, Shuffle::Xor, 17), "permlanex16.i32");
-    assert_eq!(route("gfx1030", 32, Shuffle::Up, 1), "ds.bpermute mbcnt.lo");
+    assert_eq!(route("gfx1030", 32, Shuffle::Up, 1), "readlane.i32 update.dpp.i32");
+    assert_eq!(route("gfx90a", 64, Shuffle::Up, 3), "ds.bpermute mbcnt.hi mbcnt.lo");
     assert_eq!(route("gfx1100", 64, Shuffle::Xor, 32), "permlane64.i32");
     assert_eq!(route("gfx1030", 64, Shuffle::Xor, 32), "ballot.i64 mbcnt.hi mbcnt.lo readlane.i32");
 }

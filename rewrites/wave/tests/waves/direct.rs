@@ -95,6 +95,24 @@ fn lanes_are_counted_with_no_pass() {
 }
 
 #[test]
+fn whole_wave_code_takes_the_denial_from_its_function_and_the_callers() {
+    let text = r#"
+        define void @callee(i32 %value) "amdgpu-no-wwm" { ret void }
+        define amdgpu_kernel void @k() "amdgpu-no-wwm" {
+          call void @callee(i32 1)
+          ret void
+        }"#;
+    let target = Target::new("gfx90a").unwrap();
+    let mut kernel = Kernel::parse(text, target);
+    let entry = kernel.function().entry(&kernel.ctx).unwrap();
+    let value = kernel.function().parameters(&kernel.ctx)[0];
+    kernel.build_in(entry, |b| _ = Wave::new(target).elect(b));
+    assert_eq!(kernel.text().matches("amdgpu-no-wwm").count(), 2);
+    kernel.build_in(entry, |b| _ = Wave::new(target).reduce(b, Combiner::Add, value));
+    assert!(!kernel.text().contains("amdgpu-no-wwm"));
+}
+
+#[test]
 #[should_panic = "`fadd` cannot combine values of type `i32`"]
 fn a_combiner_must_fit_its_type() {
     let target = Target::generic();

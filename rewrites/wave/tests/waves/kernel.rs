@@ -127,6 +127,13 @@ impl Kernel {
         this
     }
 
+    /// Builds at the end of a block.
+    pub fn build_in(&mut self, block: BlockPtr, build: impl FnOnce(&mut Builder)) {
+        let (end, rewriter) =
+            (block.terminator(&self.ctx), &mut IRRewriter::<DummyListener>::default());
+        build(&mut Builder::before(&mut self.ctx, rewriter, end));
+    }
+
     pub fn function(&self) -> Function {
         self.module.definitions(&self.ctx)[0]
     }

@@ -3,8 +3,12 @@
 mod choices;
 mod direct;
 mod folds;
+mod full;
+mod hip;
 mod kernel;
 mod masks;
 mod moves;
+mod permutes;
 mod reference;
+mod regions;
 mod round_trip;

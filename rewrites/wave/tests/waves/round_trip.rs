@@ -69,7 +69,6 @@ fn other_calls_stay_calls() {
         %small = call i8 @llvm.amdgcn.readfirstlane.i8(i8 %byte)
         %reserved = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 %x, i32 256, i32 15, i32 15, i1 false)
         %longer = call i32 @llvm.amdgcn.set.inactive.chain.arg.i32(i32 %x, i32 0)
-        %clamped = call i32 @llvm.amdgcn.raw.buffer.atomic.sub.clamp.u32.i32(i32 %x, <4 x i32> %d, i32 0, i32 0, i32 0)
         call void @llvm.amdgcn.s.barrier.wait(i16 -1)"#;
-    assert_eq!(calls_that_stay(calls), 8);
+    assert_eq!(calls_that_stay(calls), 7);
 }
