@@ -9,6 +9,7 @@
 ; CHECK-DAG: remark: lower-lds-address fired
 ; CHECK-DAG: remark: lower-lds-lookup fired
 ; CHECK-DAG: remark: lower-kernel-id fired
+; CHECK-DAG: remark: track-direct-load fired
 ; CHECK-DAG: remark: fold-absolute-address fired
 target triple = "amdgcn-amd-amdhsa"
 
@@ -36,6 +37,9 @@ define amdgpu_kernel void @run(ptr addrspace(1) %out) {
   %kept = load i32, ptr addrspace(3) @own
   %at12 = getelementptr i8, ptr addrspace(1) %out, i32 12
   store i32 %kept, ptr addrspace(1) %at12
+  call void @llvm.amdgcn.global.load.lds(ptr addrspace(1) %at8, ptr addrspace(3) @words, i32 4, i32 0, i32 0)
+  %loaded = load i32, ptr addrspace(3) @words
+  store i32 %loaded, ptr addrspace(1) %out
   ret void
 }
 

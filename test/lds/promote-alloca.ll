@@ -8,9 +8,9 @@
 ; CHECK: LDSByteSize: 65000 bytes
 ; CHECK: LDSByteSize: 0 bytes
 ;
-; Without either guard, it does take them.
-; RUN: grep -v ExplicitUse %t.ll | not llc -mcpu=gfx90a -disable-promote-alloca-to-vector -o /dev/null
-; RUN: sed 's/-promote-alloca//' %t.constant.ll \
+; Without the guard, it does take them.
+; RUN: grep -v 'call.*annotation' %t.ll | not llc -mcpu=gfx90a -disable-promote-alloca-to-vector -o /dev/null
+; RUN: grep -v 'call.*annotation' %t.constant.ll \
 ; RUN:   | not llc -mcpu=gfx90a -disable-promote-alloca-to-vector -o /dev/null
 
 target triple = "amdgcn-amd-amdhsa"

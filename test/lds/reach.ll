@@ -80,7 +80,8 @@ define amdgpu_kernel void @through_alias() {
   ret void
 }
 
-; CHECK: kernel @through_callback: 32 of
+; Code that we cannot see may have come by any of those addresses.
+; CHECK: kernel @through_callback: 112 of
 define amdgpu_kernel void @through_callback() {
   call void @elsewhere(ptr @use32)
   ret void

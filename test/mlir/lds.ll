@@ -9,7 +9,6 @@ target triple = "amdgcn-amd-amdhsa"
 
 ; CHECK-DAG: rocdl.update.dpp
 ; CHECK-DAG: llvm.inttoptr {{.*}} to !llvm.ptr<3>
-; CHECK-DAG: "-promote-alloca"
 ; ASM: .amdhsa_kernel first
 ; ASM-NEXT: .amdhsa_group_segment_fixed_size 16{{$}}
 ; ASM: .amdhsa_kernel second

@@ -3,9 +3,9 @@
 use pliron::result::Result;
 use pliron_llvm::attributes::LinkageAttr;
 use rustc_hash::FxHashSet;
-use wavefold_dialects::{Global, Md, Module, ModuleInfo, SymbolId, prelude::*};
+use wavefold_dialects::{Global, Md, Module, ModuleInfo, SymbolId, SymbolText, lds, prelude::*};
 use wavefold_rewrite::Builder;
-use wavefold_target::AddressSpace;
+use wavefold_target::{AddressSpace, alignment_after};
 
 use crate::layout::Extent;
 use crate::plan::BARRIER_BYTES;
@@ -17,6 +17,15 @@ pub(crate) const LDS_SIZE: &str = "amdgpu-lds-size";
 
 /// The kernel metadata that holds its row in the table of addresses.
 pub(crate) const KERNEL_ID: &str = "llvm.amdgcn.lds.kernel.id";
+
+/// Starts the name of the struct that holds a kernel's own variables.
+pub(crate) const FRAME_PREFIX: &str = "llvm.amdgcn.kernel.";
+
+/// LDS without a size, which nothing accesses. `llc` adds no LDS to a kernel that names such.
+pub(crate) const PROMOTION_GUARD: &str = "wavefold.lds.taken";
+
+/// Starts the name of a variable that `privatize-atomics` added.
+pub(crate) const PRIVATE_COPY_PREFIX: &str = "wavefold.per_workgroup.";
 
 /// The widest LDS access, in bytes. No alignment beyond it gains anything.
 pub(crate) const WIDEST_ACCESS: u64 = 16;
@@ -58,21 +67,68 @@ pub(crate) fn clear_absolute_address(ctx: &Context, global: Global) {
     global.0.set_attachments(ctx, attachments);
 }
 
-/// Makes a variable a definition at `address`.
+/// Makes a variable a definition at `address`, in a form that LLVM's optimizer leaves alone.
 ///
-/// If it `is_exposed`, LLVM's optimizer might not see every way to it, or might split it into parts
-/// that have no address. It leaves alone what is not `internal`.
-pub(crate) fn define_at(ctx: &mut Context, global: Global, address: u32, is_exposed: bool) {
-    let linkage =
-        if is_exposed { LinkageAttr::LinkOnceODRLinkage } else { LinkageAttr::InternalLinkage };
-    global.set_linkage(ctx, linkage);
+/// It would raise the alignment of an `internal` one that has no section, whatever its address. It
+/// would also split it into parts without an address, unless `llvm.compiler.used` lists it. Stock
+/// pliron-llvm can say neither, but the optimizer does nothing to `linkonce_odr`.
+pub(crate) fn define_at(ctx: &mut Context, module: &ModuleInfo, global: Global, address: u32) {
+    // Its visibility, section and comdat were for a linker, which has no say any more.
+    let mut text = SymbolText::default();
+    if module.is_stock {
+        global.set_linkage(ctx, LinkageAttr::LinkOnceODRLinkage);
+    } else {
+        global.set_linkage(ctx, LinkageAttr::InternalLinkage);
+        if address != 0 && barrier_number(address.into()) == 0 {
+            text.suffix = r#"section ".lds""#.into();
+        }
+    }
+    text.store(ctx, global.0);
     global.set_initializer(ctx, Constant::Poison);
     set_absolute_address(ctx, global, address);
 }
 
+/// Declares LDS that has no size.
+pub(crate) fn add_dynamic(
+    ctx: &mut Context,
+    module: &mut Module,
+    name: &str,
+    align: u64,
+) -> Global {
+    let global = module.add_global(ctx, name, ty::array(ctx, ty::int(ctx, 8), 0), LDS);
+    global.set_linkage(ctx, LinkageAttr::ExternalLinkage);
+    global.0.set_alignment(ctx, align as u32);
+    let id = id_of(ctx, module, global);
+    (module[id].is_definition, module[id].is_local) = (false, false);
+    global
+}
+
+pub(crate) fn id_of(ctx: &Context, module: &ModuleInfo, global: Global) -> SymbolId {
+    module.id(&global.identifier(ctx)).expect("a global of the module has a symbol")
+}
+
+pub(crate) fn lds_variables(module: &ModuleInfo) -> Vec<SymbolId> {
+    module.symbols().filter(|(_, it)| it.is_lds_variable()).map(|(id, _)| id).collect()
+}
+
+/// The `amdgpu.lds_frame` ops of a module.
+pub(crate) fn frames(ctx: &Context, module: &Module) -> Vec<OpPtr> {
+    let mut ops = module.body(ctx).ops(ctx);
+    ops.retain(|op| op.is::<lds::LdsFrameOp>(ctx));
+    ops
+}
+
+/// Calls `llvm.var.annotation` or `llvm.ptr.annotation` on an LDS pointer, and says nothing.
+/// The optimizer keeps the call and cannot see through it, and `llc` makes no instruction of it.
+pub(crate) fn annotate(b: &mut Builder, stem: &str, result: TypeHandle, pointer: Value) -> Value {
+    let text = AddressSpace::Constant.number();
+    let (null, line) = (b.constant(ty::pointer(b.ctx, text), Constant::Zero), b.i32(0));
+    b.intrinsic(&format!("{stem}.p{LDS}.p{text}"), result, &[pointer, null, null, line, null])
+}
+
 /// What `offset` shows of an address's alignment, as far as that is of use to a variable.
 pub(crate) fn alignment_at(offset: u64, declared: u64) -> u64 {
-    1 << (offset | declared.max(WIDEST_ACCESS)).trailing_zeros()
+    alignment_after(declared.max(WIDEST_ACCESS), offset)
 }
 
 /// Erases variables and aliases, apart from any that metadata names. `llc` drops those.
@@ -105,9 +161,4 @@ pub(crate) fn barrier_number(address: u64) -> u64 {
 /// The flag that keeps an address a constant expression. Stock pliron-llvm has no such thing.
 pub(crate) fn constant_expression(module: &ModuleInfo) -> Flags {
     if module.is_stock { Flags::empty() } else { Flags::CONSTANT_EXPR }
-}
-
-/// `base` plus a number of bytes, as a constant if `base` is one.
-pub(crate) fn offset_by(b: &mut Builder, module: &ModuleInfo, base: Value, bytes: i32) -> Value {
-    b.byte_offset(base, bytes as u32, constant_expression(module))
 }

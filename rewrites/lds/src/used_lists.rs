@@ -4,37 +4,71 @@ use pliron::{
     irbuild::{inserter::OpInsertionPoint, listener::DummyListener, rewriter::IRRewriter},
     result::Result,
 };
+use pliron_llvm::attributes::LinkageAttr;
 use rustc_hash::FxHashSet;
-use wavefold_dialects::{Global, Initializer, Module, Name, Symbol, SymbolId, prelude::*};
+use wavefold_dialects::{Global, Initializer, Module, Name, SymbolId, SymbolText, prelude::*};
 use wavefold_rewrite::Builder;
+use wavefold_target::AddressSpace;
 
 use crate::constants::assemble;
+use crate::symbols::id_of;
 
-const NAMES: [&str; 2] = ["llvm.used", "llvm.compiler.used"];
+const COMPILER_USED: &str = "llvm.compiler.used";
 
-pub(crate) fn is_used_list(symbol: &Symbol) -> bool {
-    symbol.name.as_text().is_some_and(|name| NAMES.contains(&name))
+fn lists(module: &Module) -> Vec<SymbolId> {
+    let found = ["llvm.used", COMPILER_USED].map(|name| module.find(&Name::Text(name.into())));
+    found.into_iter().flatten().filter(|&list| !module[list].is_erased).collect()
 }
 
-/// Takes `ids` out of both lists, and erases a list that is then empty.
-pub(crate) fn remove(ctx: &mut Context, module: &mut Module, ids: &[SymbolId]) -> Result<()> {
-    let ids: FxHashSet<SymbolId> = ids.iter().copied().collect();
-    for name in NAMES {
-        let Some(list) = module.find(&Name::Text(name.into())) else { continue };
+/// Takes `removed` out of both lists, and then puts `added` into `llvm.compiler.used`.
+pub(crate) fn update(
+    ctx: &mut Context,
+    module: &mut Module,
+    removed: &[SymbolId],
+    added: &[SymbolId],
+) -> Result<()> {
+    let added = if module.is_stock { &[] } else { added };
+    if !added.is_empty() && module.find(&Name::Text(COMPILER_USED.into())).is_none() {
+        add_list(ctx, module);
+    }
+    let removed: FxHashSet<SymbolId> = removed.iter().copied().collect();
+    for list in lists(module) {
+        let added = if module[list].name.as_text() == Some(COMPILER_USED) { added } else { &[] };
         let entries = &module[list].references.addresses;
-        if module[list].is_erased || !entries.iter().any(|entry| ids.contains(entry)) {
+        if added.is_empty() && !entries.iter().any(|entry| removed.contains(entry)) {
             continue;
         }
         let global = Global(module.load(ctx, list)?);
         let mut entries = entries_in_order(ctx, module, global);
-        entries.retain(|entry| !ids.contains(entry));
-        match global.value_type(ctx).member(ctx, 0).filter(|_| !entries.is_empty()) {
-            Some(pointer) => refill(ctx, module, global, pointer, &entries),
-            None => module.erase(ctx, list),
-        }
-        module[list].references.addresses.retain(|entry| !ids.contains(entry));
+        entries.retain(|entry| !removed.contains(entry));
+        entries.extend(added);
+        let pointer = global.value_type(ctx).member(ctx, 0).unwrap_or(ty::pointer(ctx, 0));
+        refill(ctx, module, global, pointer, &entries);
+        module[list].references.addresses = entries;
+        module[list].references.normalize();
     }
     Ok(())
+}
+
+/// Erases the lists that [`update`] left without an entry.
+pub(crate) fn erase_emptied(ctx: &mut Context, module: &mut Module) {
+    for list in lists(module) {
+        let is_refilled = module.loaded(list).and_then(|op| Global(op).initializer_block(ctx));
+        if is_refilled.is_some() && module[list].references.addresses.is_empty() {
+            module.erase(ctx, list);
+        }
+    }
+}
+
+/// As clang writes it, since the linker joins only lists of one type and space.
+fn add_list(ctx: &mut Context, module: &mut Module) {
+    let (pointers, space) = (ty::array(ctx, ty::pointer(ctx, 0), 0), AddressSpace::Global.number());
+    let list = module.add_global(ctx, COMPILER_USED, pointers, space);
+    list.set_linkage(ctx, LinkageAttr::AppendingLinkage);
+    let suffix = r#"section "llvm.metadata""#.into();
+    SymbolText { suffix, ..SymbolText::default() }.store(ctx, list.0);
+    let id = id_of(ctx, module, list);
+    module[id].is_local = false;
 }
 
 fn entries_in_order(ctx: &Context, module: &Module, list: Global) -> Vec<SymbolId> {

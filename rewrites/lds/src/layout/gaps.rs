@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use super::Extent;
+use super::extent::Extent;
 
 /// How many gaps may prove misaligned before the search skips to those that are surely enough.
 const PROBES: usize = 8;

@@ -1,12 +1,14 @@
 //! The layout of one workgroup's buffers, from sizes, alignments and live ranges alone.
 
+mod extent;
 mod gaps;
 mod pack;
 mod reuse;
 
 use std::ops::Range;
 
-pub(crate) use pack::{Extent, pack};
+pub(crate) use extent::{Extent, Packing};
+pub(crate) use pack::{pack, pack_as_llvm};
 
 /// A piece of LDS that [`layout`] finds a place for.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,7 +89,11 @@ pub fn layout(buffers: &[Buffer]) -> Result<Layout, LayoutError> {
     let extents: Vec<Extent> = buffers.iter().map(|buffer| buffer.extent).collect();
     let mut best = pack(&extents, &[]);
     if buffers.iter().any(|buffer| buffer.live.is_some()) {
-        let lives: Vec<reuse::Life> = buffers.iter().map(reuse::Life::of).collect();
+        let life = |it: &Buffer| reuse::Life {
+            extent: it.extent,
+            steps: it.live.clone().unwrap_or(0..u32::MAX),
+        };
+        let lives: Vec<_> = buffers.iter().map(life).collect();
         best = best.or_smaller(reuse::share_bytes(&lives));
     }
     Ok(Layout {

@@ -4,57 +4,14 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use super::extent::{Extent, Packing};
 use super::gaps::Gaps;
-
-/// The size and alignment of something to place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Extent {
-    pub size: u64,
-    /// A power of two.
-    pub align: u64,
-}
-
-impl Extent {
-    /// The size with the padding that a neighbour of the same alignment would need.
-    pub fn stride(self) -> u64 {
-        self.size.next_multiple_of(self.align)
-    }
-
-    /// Aligned so that the widest LDS instruction which the size calls for can be used.
-    pub fn super_aligned(self) -> Self {
-        let align = self.align.max(self.size.min(16).next_power_of_two());
-        Self { align, ..self }
-    }
-}
-
-/// An offset for each extent, and the end of the last byte in use.
-#[derive(Clone, Debug)]
-pub(crate) struct Packing {
-    pub offsets: Vec<u64>,
-    pub end: u64,
-}
-
-impl Packing {
-    pub(super) fn new(count: usize, end: u64) -> Self {
-        let offsets = vec![0; count];
-        Self { offsets, end }
-    }
-
-    pub(super) fn put(&mut self, index: usize, offset: u64, size: u64) {
-        self.offsets[index] = offset;
-        self.end = self.end.max(offset + size);
-    }
-
-    pub(super) fn or_smaller(self, other: Self) -> Self {
-        if other.end < self.end { other } else { self }
-    }
-}
 
 /// Places `extents` around `taken`, whose ranges ascend and do not overlap.
 ///
 /// No one order is best for every input, so this keeps the smallest of three.
 pub(crate) fn pack(extents: &[Extent], taken: &[Range<u64>]) -> Packing {
-    let packing = least_padding_first(extents, taken, None);
+    let packing = pack_as_llvm(extents, taken);
     let taken_bytes: u64 = taken.iter().map(|range| range.end - range.start).sum();
     let bytes = taken_bytes + extents.iter().map(|extent| extent.size).sum::<u64>();
     if packing.end == bytes.max(top_of(taken)) {
@@ -67,13 +24,16 @@ pub(crate) fn pack(extents: &[Extent], taken: &[Range<u64>]) -> Packing {
         .or_smaller(largest_first(extents, taken))
 }
 
+/// The first of those orders, which is that of LLVM's struct layout.
+pub(crate) fn pack_as_llvm(extents: &[Extent], taken: &[Range<u64>]) -> Packing {
+    least_padding_first(extents, taken, None)
+}
+
 fn top_of(taken: &[Range<u64>]) -> u64 {
     taken.last().map_or(0, |range| range.end)
 }
 
 /// Walks upwards, and at each point places what needs the least padding there.
-///
-/// This is the rule of LLVM's struct layout, so a frame is never larger than LLVM's.
 fn least_padding_first(extents: &[Extent], taken: &[Range<u64>], last: Option<usize>) -> Packing {
     let mut waiting = Waiting::default();
     for index in (0..extents.len()).filter(|&index| Some(index) != last) {

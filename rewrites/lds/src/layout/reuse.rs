@@ -4,24 +4,19 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
+use super::extent::{Extent, Packing};
 use super::gaps::Gaps;
-use super::pack::Packing;
-use super::{Buffer, Extent};
 
 /// The most buffers for which the quadratic [`largest_first`] is tried as well.
 const FEW_BUFFERS: usize = 512;
 
 /// A buffer with the steps at which it is live.
 pub(super) struct Life {
-    extent: Extent,
-    steps: Range<u32>,
+    pub extent: Extent,
+    pub steps: Range<u32>,
 }
 
 impl Life {
-    pub fn of(buffer: &Buffer) -> Self {
-        Self { extent: buffer.extent, steps: buffer.live.clone().unwrap_or(0..u32::MAX) }
-    }
-
     fn meets(&self, other: &Self) -> bool {
         self.steps.start < other.steps.end && other.steps.start < self.steps.end
     }

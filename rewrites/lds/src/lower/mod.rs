@@ -2,11 +2,12 @@
 
 mod functions;
 mod patterns;
+mod promotion;
 mod symbols;
 mod table;
 
 use pliron::result::Result;
-use wavefold_dialects::{Module, lds, prelude::*};
+use wavefold_dialects::lds;
 use wavefold_pass::{FunctionScope, ModuleScope, OptionInfo, Pass, PassInfo};
 use wavefold_rewrite::{Legality, Mode, PatternSet, convert};
 
@@ -28,13 +29,6 @@ pub(crate) const INFO: PassInfo = PassInfo::new(
         Box::new(LowerLds { is_constant: options.get("addresses") == "constant", symbols: None })
     },
 );
-
-/// The `amdgpu.lds_frame` ops of a module.
-pub(crate) fn frames(ctx: &Context, module: &Module) -> Vec<OpPtr> {
-    let mut ops = module.body(ctx).ops(ctx);
-    ops.retain(|op| op.is::<lds::LdsFrameOp>(ctx));
-    ops
-}
 
 struct LowerLds {
     is_constant: bool,
@@ -79,6 +73,7 @@ fn lower_ops(scope: &mut FunctionScope, symbols: &Symbols) -> Result<bool> {
         true => patterns.with(fold).with(ReplaceInConstant(&fold)),
         false => patterns,
     };
+    let patterns = patterns.required();
     let legality = Legality::new()
         .op::<lds::LdsAddressOp>(false)
         .op::<lds::LdsLookupOp>(false)

@@ -8,7 +8,7 @@ use wavefold_target::AddressSpace;
 use super::symbols::Symbols;
 use super::table::Table;
 use crate::constants::{Addresses, assemble};
-use crate::symbols::{LDS, constant_expression, offset_by};
+use crate::symbols::{LDS, constant_expression};
 
 /// `inttoptr (i32 address)`.
 fn constant_address(b: &mut Builder, module: &ModuleInfo, address: u32) -> Value {
@@ -16,6 +16,19 @@ fn constant_address(b: &mut Builder, module: &ModuleInfo, address: u32) -> Value
     let value = b.cast(Opcode::IntToPtr, number, pointer);
     value.defining_op().inspect(|op| op.set_flags(b.ctx, constant_expression(module)));
     value
+}
+
+/// `base` plus `offset`, written as a field of a struct. `llc` would move a plain number of bytes
+/// past the indices that follow, and then derive one variable's address from another's, which
+/// keeps more registers alive.
+fn field_at(b: &mut Builder, module: &ModuleInfo, base: Value, offset: u32) -> Value {
+    if offset == 0 {
+        return base;
+    }
+    let byte = b.int_type(8);
+    let fields = ty::structure(b.ctx, vec![ty::array(b.ctx, byte, offset.into()), byte], false);
+    let indices = [GepIndex::Constant(0), GepIndex::Constant(1)];
+    b.gep(fields, base, &indices, Flags::INBOUNDS | constant_expression(module))
 }
 
 /// `lds_address`  =>  an offset into the struct that holds the variable, or a plain number.
@@ -55,7 +68,7 @@ impl Pattern for LowerAddress<'_> {
         let address = match symbol {
             Some(symbol) => {
                 let base = b.address_of(symbol, LDS);
-                offset_by(b, self.module, base, offset as i32)
+                field_at(b, self.module, base, offset)
             }
             None => constant_address(b, self.module, offset),
         };

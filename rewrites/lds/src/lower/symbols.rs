@@ -1,16 +1,17 @@
 //! The globals that stand for frames.
 
 use pliron::{input_err, operation::Operation, result::Result};
-use pliron_llvm::attributes::LinkageAttr;
 use rustc_hash::{FxHashMap, FxHashSet};
+use wavefold_analysis::is_used_list;
 use wavefold_dialects::{Global, Module, Name, SymbolId, SymbolKind, lds, prelude::*};
 
+use super::promotion::add_guard;
 use super::table::{Table, add_table};
 use crate::layout::Extent;
-use crate::survey::lds_symbols;
 use crate::symbols::{
-    LDS, absolute_address, alignment_at, barrier_number, clear_absolute_address, define_at,
-    erase_unless_in_metadata, extent_of, set_absolute_address,
+    FRAME_PREFIX, LDS, absolute_address, add_dynamic, alignment_at, barrier_number,
+    clear_absolute_address, define_at, erase_unless_in_metadata, extent_of, frames, id_of,
+    lds_variables, set_absolute_address,
 };
 use crate::used_lists;
 
@@ -44,6 +45,9 @@ pub(super) struct Symbols {
     pub table: Option<Table>,
     /// Where each global that has an absolute address ends.
     pub ends: FxHashMap<Identifier, u64>,
+    /// What kernels with constant addresses name to keep private arrays out of their LDS.
+    pub guard: Option<Identifier>,
+    blocks: Vec<SymbolId>,
 }
 
 impl Symbols {
@@ -54,7 +58,7 @@ impl Symbols {
         is_constant: bool,
     ) -> Result<Option<Self>> {
         let mut this = Self { is_constant, ..Self::default() };
-        for id in lds_symbols(module, SymbolKind::Variable) {
+        for id in lds_variables(module) {
             let global = Global(module.load(ctx, id)?);
             let (extent, address) =
                 (extent_of(ctx, module, global)?, absolute_address(ctx, module, global));
@@ -69,8 +73,9 @@ impl Symbols {
             );
             this.variables.insert(identifier.clone(), Variable { id, extent, address });
         }
+        let frame_ops = frames(ctx, module);
         let mut frames = Vec::new();
-        for op in super::frames(ctx, module) {
+        for op in frame_ops {
             let frame: lds::Frame = op.props(ctx);
             if let Err(problem) = this.check(module, &frame) {
                 let kernel = module.display_name(&frame.kernel);
@@ -86,7 +91,13 @@ impl Symbols {
         this.add_module_block(ctx, module, &frames);
         this.table = add_table(ctx, module, &frames);
         frames.into_iter().for_each(|frame| this.add_kernel(ctx, module, frame));
-        used_lists::remove(ctx, module, &replaced)?;
+        this.guard = if is_constant {
+            add_guard(ctx, module, |it| this.kernels.contains_key(it))?
+        } else {
+            None
+        };
+        used_lists::update(ctx, module, &replaced, &this.blocks)?;
+        used_lists::erase_emptied(ctx, module);
         erase_unless_in_metadata(ctx, module, &replaced);
         Ok(Some(this))
     }
@@ -134,7 +145,7 @@ impl Symbols {
         if self.is_constant {
             let holders = module
                 .symbols()
-                .filter(|(_, it)| it.kind != SymbolKind::Function && !used_lists::is_used_list(it));
+                .filter(|(_, it)| it.kind != SymbolKind::Function && !is_used_list(it));
             let held: FxHashSet<_> = holders.flat_map(|(_, it)| &it.references.addresses).collect();
             let placed = self.variables.values().filter(|it| it.address.is_some());
             ids.extend(placed.map(|it| it.id).filter(|id| !held.contains(id)));
@@ -150,8 +161,7 @@ impl Symbols {
             frames.iter().map(|it| it.slots.iter().filter(in_block).collect::<Vec<_>>());
         if let Some(slots) = blocks.find(|slots| !slots.is_empty()).filter(|_| !self.is_constant) {
             let (name, start) = ("llvm.amdgcn.module.lds", slots[0].offset);
-            self.module_block =
-                Some(self.add_block(ctx, module, name, &slots, start..start, false));
+            self.module_block = Some(self.add_block(ctx, module, name, &slots, start..start));
         }
     }
 
@@ -161,22 +171,18 @@ impl Symbols {
             frame.slots.iter().partition(|slot| self.is_dynamic(&slot.variable));
         let own: Vec<_> = fixed_size.into_iter().filter(|slot| slot.frame.is_some()).collect();
         // The struct spans the whole frame, so that naming it shows `llc` how much LDS is taken.
-        let is_marked = frame.exposed && !module.is_stock;
-        let needs_block = !own.is_empty() || (is_marked && frame.size > frame.start);
+        let needs_block = !own.is_empty() || (frame.exposed && frame.size > frame.start);
         let block = (needs_block && !self.is_constant).then(|| {
-            let (name, span) = (format!("llvm.amdgcn.kernel.{name}.lds"), frame.start..frame.size);
-            self.add_block(ctx, module, &name, &own, span, frame.id.is_some())
+            let (name, span) = (format!("{FRAME_PREFIX}{name}.lds"), frame.start..frame.size);
+            self.add_block(ctx, module, &name, &own, span)
         });
         let align = dynamic.iter().map(|slot| self.variables[&slot.variable].extent.align).max();
         let dynamic_start = dynamic.first().map(|slot| slot.offset);
         let dynamic = align.filter(|_| !self.is_constant).map(|align| {
-            add_dynamic(
-                ctx,
-                module,
-                &format!("llvm.amdgcn.{name}.dynlds"),
-                dynamic[0].offset,
-                align,
-            )
+            // `llc` finds it by its name.
+            let global = add_dynamic(ctx, module, &format!("llvm.amdgcn.{name}.dynlds"), align);
+            set_absolute_address(ctx, global, dynamic[0].offset);
+            global.identifier(ctx)
         });
         self.kernels
             .insert(frame.kernel.clone(), KernelSymbols { frame, block, dynamic, dynamic_start });
@@ -190,7 +196,6 @@ impl Symbols {
         name: &str,
         slots: &[&lds::Slot],
         span: std::ops::Range<u32>,
-        is_in_table: bool,
     ) -> Block {
         let padding = |bytes: u64| (bytes > 0).then(|| ty::array(ctx, ty::int(ctx, 8), bytes));
         let (mut fields, mut end, mut align) = (Vec::new(), u64::from(span.start), 1);
@@ -207,29 +212,11 @@ impl Symbols {
         module.named_types.extend(named);
         let ty = named.unwrap_or_else(|| ty::structure(ctx, fields, true));
         let global = module.add_global(ctx, name, ty, LDS);
-        define_at(ctx, global, span.start, module.is_stock || is_in_table);
+        define_at(ctx, module, global, span.start);
+        self.blocks.push(id_of(ctx, module, global));
         global.0.set_alignment(ctx, alignment_at(span.start.into(), align) as u32);
         let symbol = global.identifier(ctx);
         self.ends.insert(symbol.clone(), end.max(span.end.into()));
         Block { symbol, start: span.start }
     }
-}
-
-/// Declares a kernel's dynamic LDS. `llc` finds it by its name.
-fn add_dynamic(
-    ctx: &mut Context,
-    module: &mut Module,
-    name: &str,
-    start: u32,
-    align: u64,
-) -> Identifier {
-    let global = module.add_global(ctx, name, ty::array(ctx, ty::int(ctx, 8), 0), LDS);
-    global.set_linkage(ctx, LinkageAttr::ExternalLinkage);
-    global.0.set_alignment(ctx, align as u32);
-    set_absolute_address(ctx, global, start);
-    let identifier = global.identifier(ctx);
-    if let Some(id) = module.id(&identifier) {
-        (module[id].is_definition, module[id].is_local) = (false, false);
-    }
-    identifier
 }

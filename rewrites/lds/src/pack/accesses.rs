@@ -1,8 +1,13 @@
 //! Tells the accesses to a variable what its placement shows.
 
-use wavefold_dialects::{Gep, Md, ModuleInfo, prelude::*};
+use wavefold_dialects::{Conduct, Gep, Md, Meaning, MemoryEffect, ModuleInfo, prelude::*};
+use wavefold_target::{AddressSpace, alignment_after};
 
+use super::direct_loads::join_scopes;
 use super::placement::Scopes;
+
+/// Each access gets a copy of a list that ours is joined to, so one with more text is left alone.
+const LONGEST_JOINED_LIST: usize = 512;
 
 /// Raises the alignment of each access whose address is `pointer` plus an offset, and gives it
 /// `scopes`. An op that only stores or compares the pointer is no such access.
@@ -27,15 +32,15 @@ pub(super) fn refine(
                 _ if Atomic::of(ctx, user).is_some_and(|it| it.pointer_index() == position) => {
                     add_scopes(ctx, module, user, scopes);
                 }
+                _ if Call::of(ctx, user)
+                    .is_some_and(|it| is_only_way_to_lds(ctx, it, position)) =>
+                {
+                    add_scopes(ctx, module, user, scopes);
+                }
                 _ => {}
             }
         }
     }
-}
-
-/// What is left of `align` after adding `offset`.
-pub(super) fn alignment_after(align: u64, offset: u64) -> u64 {
-    1 << (align | offset).trailing_zeros()
 }
 
 fn after(ctx: &Context, module: &ModuleInfo, gep: OpPtr, align: u64) -> u64 {
@@ -54,16 +59,29 @@ fn raise_alignment(ctx: &Context, module: &ModuleInfo, access: OpPtr, align: u64
     }
 }
 
+/// Whether `call` is an intrinsic that gets to LDS through this argument alone.
+fn is_only_way_to_lds(ctx: &Context, call: Call, position: usize) -> bool {
+    let is_elsewhere = |effect: &MemoryEffect| {
+        let typed =
+            effect.operand.and_then(|it| call.op.operand(ctx, it).get_type(ctx).address_space(ctx));
+        let space = typed.map_or(Some(effect.space), AddressSpace::from_number);
+        !matches!(space, None | Some(AddressSpace::Lds | AddressSpace::Flat))
+    };
+    let Meaning { conduct, memory, .. } = call.op.meaning(ctx);
+    let is_ours = |effect: &MemoryEffect| effect.operand == Some(position);
+    conduct == Conduct::Accesses
+        && memory.iter().any(is_ours)
+        && memory.iter().all(|effect| is_ours(effect) || is_elsewhere(effect))
+}
+
 /// Ours have a domain of their own, so the scopes that are there already keep their meaning.
 fn add_scopes(ctx: &Context, module: &ModuleInfo, access: OpPtr, scopes: Option<&Scopes>) {
     let Some(Scopes { own, others }) = scopes else { return };
-    let mut attachments = access.attachments(ctx);
     for (kind, ours) in [("alias.scope", own), ("noalias", others)] {
-        let joined = attachments.get(kind).map(|theirs| {
-            let [theirs, ours] = [theirs, ours].map(|list| module.metadata.resolve(list));
-            Md::Tuple([theirs.operands(), ours.operands()].concat())
-        });
-        attachments.set(kind, joined.unwrap_or_else(|| ours.clone()));
+        let is_long = matches!(access.metadata(ctx, kind), Some(Md::Ref(list))
+            if module.metadata.text(list).is_some_and(|text| text.len() > LONGEST_JOINED_LIST));
+        if !is_long {
+            join_scopes(ctx, module, access, kind, ours);
+        }
     }
-    access.set_attachments(ctx, attachments);
 }

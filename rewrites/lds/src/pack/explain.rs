@@ -5,28 +5,30 @@ use wavefold_dialects::{ModuleInfo, SymbolId, prelude::*};
 use wavefold_pass::ModuleScope;
 use wavefold_rewrite::{Miss, Outcome};
 
-use super::NAME;
 use super::placement::{Placement, Site};
 use crate::options::{Budget, PackOptions, Strategy};
 use crate::plan::{Address, BARRIER_BYTES, Kind};
 use crate::reach::Path;
 use crate::report::{Addressing, BarrierReport, CallPath, KernelReport, LdsReport, VariableReport};
-use crate::survey::{Status, Survey, Viewpoint};
-use crate::symbols::barrier_number;
+use crate::survey::{Entry, Status, Survey, Viewpoint};
+use crate::symbols::{PRIVATE_COPY_PREFIX, barrier_number};
+
+pub(super) const NAME: &str = "pack-lds";
 
 /// The ways from one kernel to its variables.
 pub(super) struct Paths<'a> {
     module: &'a ModuleInfo,
     paths: FxHashMap<usize, Path>,
-    /// The graph's last node, which stands for no symbol.
     unknown_callee: usize,
 }
 
 impl<'a> Paths<'a> {
-    pub fn from_kernel(module: &'a ModuleInfo, survey: &Survey, kernel: usize) -> Self {
-        let entry = &survey.entries[kernel];
-        let paths = survey.graph.paths(entry.id.index(), entry.reached.len());
-        Self { module, paths, unknown_callee: survey.viewpoints.len() - 1 }
+    /// Those of each of `kernels`.
+    pub fn of(module: &'a ModuleInfo, survey: &Survey, kernels: &[Entry]) -> Vec<Self> {
+        let kernels: Vec<usize> = kernels.iter().map(|entry| entry.id.index()).collect();
+        let unknown_callee = survey.outline.unknown_callee();
+        let paths = survey.outline.reach.paths(&kernels).into_iter();
+        paths.map(|paths| Self { module, paths, unknown_callee }).collect()
     }
 
     pub fn to(&self, variable: usize) -> Option<CallPath> {
@@ -39,7 +41,9 @@ impl<'a> Paths<'a> {
 }
 
 pub(super) fn report(module: &ModuleInfo, survey: &Survey, placement: &Placement) -> LdsReport {
-    let kernels = (0..survey.entries.len()).map(|it| kernel_report(module, survey, placement, it));
+    let paths = Paths::of(module, survey, &survey.entries).into_iter().enumerate();
+    let kernels =
+        paths.map(|(index, paths)| kernel_report(module, survey, placement, index, &paths));
     LdsReport { kernels: kernels.collect() }
 }
 
@@ -48,9 +52,9 @@ fn kernel_report(
     survey: &Survey,
     placement: &Placement,
     index: usize,
+    paths: &Paths,
 ) -> KernelReport {
     let (kernel, frame) = (&survey.problem.kernels[index], &placement.plan.frames[index]);
-    let paths = Paths::from_kernel(module, survey, index);
     let of_kind = |kind: Kind| {
         let variables = kernel.uses.iter().map(|used| used.variable);
         variables.filter(move |&variable| survey.variables[variable].kind == kind)
@@ -79,12 +83,14 @@ fn kernel_report(
         path: paths.to(variable),
     };
     let size = frame.size();
+    let copies = variables.iter().filter(|it| it.name.starts_with(PRIVATE_COPY_PREFIX));
     KernelReport {
         name: module[survey.entries[index].id].name.plain(),
         chip: kernel.target.name().into(),
         size,
         padding: variables.iter().chain(&dynamic).map(|it| it.padding_before).sum(),
         reserved: kernel.reserved,
+        per_workgroup: copies.map(|it| it.size).reduce(u64::saturating_add),
         allocated: size.next_multiple_of(kernel.target.lds_granule().into()),
         limit: kernel.limit,
         group_size: kernel.group_size,
@@ -122,7 +128,9 @@ pub(super) fn remarks(
     options: PackOptions,
 ) {
     let mut is_named = vec![false; survey.variables.len()];
-    for &variable in (0..survey.viewpoints.len()).flat_map(|node| survey.graph.variables(node)) {
+    for &variable in
+        (0..survey.outline.viewpoints.len()).flat_map(|node| survey.outline.reach.variables(node))
+    {
         is_named[variable] = true;
     }
     for (index, variable) in survey.variables.iter().enumerate() {

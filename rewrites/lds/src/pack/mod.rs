@@ -1,25 +1,29 @@
 //! `pack-lds`: gives each kernel a frame, with an offset for every variable that it reaches.
 
 mod accesses;
+mod direct_loads;
 mod explain;
+mod linking;
 mod patterns;
 mod placement;
 mod refuse;
 mod symbols;
 
 use pliron::result::Result;
-use wavefold_dialects::{SymbolKind, prelude::*};
+use wavefold_analysis::remove_denial;
 use wavefold_pass::{FunctionScope, ModuleScope, OptionInfo, Options, Pass, PassInfo};
 use wavefold_rewrite::{PatternSet, apply_once};
 
 use crate::constants::ReplaceInConstant;
 use crate::options::{Budget, PackOptions, Strategy};
 use crate::plan::plan;
-use crate::survey::{Survey, lds_symbols};
+use crate::survey::Survey;
+use crate::symbols::{frames, lds_variables};
+use direct_loads::TrackDirectLoad;
+use explain::NAME;
+use linking::Record;
 use patterns::{Addresser, PlaceVariable};
 use placement::Placement;
-
-const NAME: &str = "pack-lds";
 
 /// The promise that neither a function nor its callees ask for the kernel's id. `llc` trusts it.
 const NO_KERNEL_ID: &str = "amdgpu-no-lds-kernel-id";
@@ -77,22 +81,28 @@ struct PackLds {
 
 impl Pass for PackLds {
     fn plan(&mut self, scope: &mut ModuleScope) -> Result<()> {
-        let has_lds = !lds_symbols(scope.module, SymbolKind::Variable).is_empty();
+        let record = Record::of(scope.module);
+        let has_lds = !lds_variables(scope.module).is_empty() || !record.is_empty();
         let is_wanted =
             (has_lds || scope.settings.report) && !scope.settings.is_spirv(scope.module);
-        if !is_wanted || !crate::lower::frames(scope.ctx, scope.module).is_empty() {
+        if !is_wanted || !frames(scope.ctx, scope.module).is_empty() {
             return Ok(());
         }
         scope.module.refresh_references(scope.ctx);
-        let survey = Survey::of(scope, self.options)?;
+        let survey = Survey::of(scope, self.options, record.binds_pointers())?;
         if survey.entries.is_empty() {
             return Ok(()); // A library: its kernels come with a later link.
         }
+        record.refuse_late_callers(scope.module, &survey)?;
+        refuse::overlapping_frames(scope.module, &survey)?;
         refuse::impossible_variables(scope, &survey, self.options)?;
         let plan = plan(&survey.problem, self.options)
             .map_err(|error| refuse::plan_error(scope.module, &survey, self.options, error))?;
         refuse::grown_sealed_frames(scope.module, &survey, &plan)?;
 
+        if self.options.strategy == Strategy::Fixed && !scope.module.is_stock {
+            record.renew(scope.module, &survey, &plan);
+        }
         let placement = Placement::new(scope.module, &survey, plan);
         if scope.settings.report {
             scope.findings.publish(explain::report(scope.module, &survey, &placement));
@@ -107,18 +117,19 @@ impl Pass for PackLds {
         let Some(placement) = &self.placement else { return Ok(false) };
         let (function, module) = (scope.function, scope.module);
         let Some(id) = module.id(&function.identifier(scope.ctx)) else { return Ok(false) };
-        let needs_id = placement.needs_kernel_id(id);
-        if needs_id {
-            function.remove_attribute(scope.ctx, NO_KERNEL_ID);
-            for call in function.ops(scope.ctx).into_iter().filter_map(|op| Call::of(scope.ctx, op))
-            {
-                call.remove_attribute(scope.ctx, NO_KERNEL_ID);
-            }
+        let mut changed =
+            placement.needs_kernel_id(id) && remove_denial(scope.ctx, function, NO_KERNEL_ID);
+        if let Some(viewpoint) = placement.viewpoint(id) {
+            let addresser = Addresser::new(scope.ctx, module, placement, function, viewpoint);
+            let patterns = PatternSet::new()
+                .with(PlaceVariable(&addresser))
+                .with(ReplaceInConstant(&addresser))
+                .required();
+            changed |= apply_once(scope.ctx, function.0, &patterns, scope.remarks);
         }
-        let Some(viewpoint) = placement.viewpoint(id) else { return Ok(needs_id) };
-        let addresser = Addresser::new(module, placement, function, viewpoint);
-        let patterns =
-            PatternSet::new().with(PlaceVariable(&addresser)).with(ReplaceInConstant(&addresser));
-        Ok(apply_once(scope.ctx, function.0, &patterns, scope.remarks) || needs_id)
+        let patterns = PatternSet::new()
+            .with(TrackDirectLoad { module, has_scopes: placement.has_scopes() })
+            .required();
+        Ok(apply_once(scope.ctx, function.0, &patterns, scope.remarks) || changed)
     }
 }

@@ -7,12 +7,14 @@ use pliron::irbuild::inserter::OpInsertionPoint;
 use rustc_hash::FxHashMap;
 use wavefold_dialects::{ModuleInfo, lds, prelude::*};
 use wavefold_rewrite::{AnyOp, Builder, Match, Miss, Pattern};
+use wavefold_target::alignment_after;
 
-use super::accesses::{alignment_after, refine};
+use super::accesses::refine;
+use super::direct_loads::lends_lds;
 use super::placement::{Placement, Site};
 use crate::constants::Addresses;
 use crate::survey::Viewpoint;
-use crate::symbols::{LDS, offset_by};
+use crate::symbols::{LDS, constant_expression};
 
 /// Builds the addresses of variables for one function.
 pub(super) struct Addresser<'a> {
@@ -20,6 +22,7 @@ pub(super) struct Addresser<'a> {
     placement: &'a Placement,
     function: Function,
     viewpoint: Viewpoint,
+    may_scope: bool,
     lookups: RefCell<Lookups>,
 }
 
@@ -32,12 +35,14 @@ struct Lookups {
 
 impl<'a> Addresser<'a> {
     pub fn new(
+        ctx: &Context,
         module: &'a ModuleInfo,
         placement: &'a Placement,
         function: Function,
         viewpoint: Viewpoint,
     ) -> Self {
-        Self { module, placement, function, viewpoint, lookups: RefCell::default() }
+        let may_scope = placement.has_scopes() && !lends_lds(ctx, module, function);
+        Self { module, placement, function, viewpoint, may_scope, lookups: RefCell::default() }
     }
 
     /// The variable that a symbol stands for, and how far into it.
@@ -57,7 +62,7 @@ impl<'a> Addresser<'a> {
             None if site == Site::Table => self.look_up(b, index),
             None => b.address_of(self.identifier(index), LDS),
         };
-        offset_by(b, self.module, base, offset as i32)
+        b.byte_offset(base, offset as u32, constant_expression(self.module))
     }
 
     fn identifier(&self, variable: usize) -> Identifier {
@@ -102,11 +107,12 @@ impl Pattern for PlaceVariable<'_> {
     }
 
     fn rewrite(&self, b: &mut Builder, AnyOp(op): AnyOp, (variable, offset): Self::Plan) {
-        let &Addresser { module, placement, viewpoint, .. } = self.0;
+        let &Addresser { module, placement, viewpoint, may_scope, .. } = self.0;
         if viewpoint != Viewpoint::Unreached {
             let align = placement.alignment(placement.site(viewpoint, variable), variable);
             let align = alignment_after(align, offset as u64);
-            refine(b.ctx, module, op.result(b.ctx), align, placement.scopes(variable));
+            let scopes = placement.scopes(variable).filter(|_| may_scope);
+            refine(b.ctx, module, op.result(b.ctx), align, scopes);
         }
         let address = self.0.address(b, (variable, offset));
         b.replace(op, address);

@@ -1,11 +1,10 @@
 //! A plan, in the form that function steps ask their questions of.
 
-use rustc_hash::FxHashMap;
 use wavefold_dialects::{Md, ModuleInfo, SymbolId};
 
 use crate::colors;
 use crate::plan::{Address, Kind, Plan};
-use crate::survey::{Survey, Viewpoint};
+use crate::survey::{Names, Survey, Viewpoint};
 use crate::symbols::{alignment_at, barrier_address};
 
 /// Variables share alias scopes beyond this many, which keeps `!noalias` lists short.
@@ -45,8 +44,7 @@ pub(super) struct Placement {
     pub kernels: Vec<SymbolId>,
     /// For each kernel, its id if it needs one.
     pub kernel_ids: Vec<Option<u32>>,
-    /// For each symbol that stands for a variable: which one, and at what offset.
-    pub names: FxHashMap<SymbolId, (usize, i64)>,
+    pub names: Names,
     /// For each symbol, if it names a variable.
     viewpoints: Vec<Option<Viewpoint>>,
     leads_to_lookup: Vec<bool>,
@@ -55,7 +53,7 @@ pub(super) struct Placement {
 
 impl Placement {
     pub fn new(module: &mut ModuleInfo, survey: &Survey, plan: Plan) -> Self {
-        let Survey { graph, problem, .. } = survey;
+        let (graph, problem) = (&survey.outline.reach, &survey.problem);
         let mut variables: Vec<_> = (survey.variables.iter())
             .map(|it| PlacedVariable {
                 id: it.id,
@@ -73,7 +71,7 @@ impl Placement {
         }
         let leads_to_lookup = graph.leading_to(|node| {
             let is_tabled = |&variable: &usize| plan.addresses[variable] == Address::Table;
-            survey.viewpoints[node] == Viewpoint::Shared
+            survey.outline.viewpoints[node] == Viewpoint::Shared
                 && graph.variables(node).iter().any(is_tabled)
         });
         let kernels: Vec<SymbolId> = survey.entries.iter().map(|entry| entry.id).collect();
@@ -85,7 +83,7 @@ impl Placement {
             scopes: assign_scopes(module, survey, &mut variables),
             kernel_ids: kernels.iter().map(id_of).collect(),
             names: survey.names.clone(),
-            viewpoints: (survey.viewpoints.iter().enumerate())
+            viewpoints: (survey.outline.viewpoints.iter().enumerate())
                 .map(|(node, &viewpoint)| names_any(node).then_some(viewpoint))
                 .collect(),
             plan,
@@ -148,6 +146,10 @@ impl Placement {
             return alignment_at(variable.offset_bits, variable.declared_align);
         };
         alignment_at(offset, variable.declared_align)
+    }
+
+    pub fn has_scopes(&self) -> bool {
+        !self.scopes.is_empty()
     }
 
     pub fn scopes(&self, variable: usize) -> Option<&Scopes> {

@@ -7,18 +7,17 @@ use pliron::{
     input_err, input_error,
     result::{Error, Result},
 };
+use wavefold_analysis::is_used_list;
 use wavefold_dialects::{Global, ModuleInfo, SymbolId, SymbolKind, prelude::*};
 use wavefold_pass::ModuleScope;
 use wavefold_rewrite::nested_ops;
 
-use super::NAME;
-use super::explain::Paths;
+use super::explain::{NAME, Paths};
 use crate::options::{PackOptions, Strategy};
 use crate::plan::{NAMED_BARRIERS, Plan, PlanError};
 use crate::report::reason;
 use crate::survey::{Status, Survey};
-use crate::symbols::LDS;
-use crate::used_lists::is_used_list;
+use crate::symbols::{FRAME_PREFIX, LDS};
 
 /// How many variables an error lists before it sums up the rest.
 const LISTED_VARIABLES: usize = 20;
@@ -78,7 +77,10 @@ pub(super) fn impossible_variables(
 fn holders(module: &ModuleInfo, survey: &Survey) -> Vec<SymbolId> {
     let globals =
         module.symbols().filter(|(_, it)| it.kind == SymbolKind::Variable && !is_used_list(it));
-    globals.map(|(id, _)| id).filter(|id| !survey.graph.variables(id.index()).is_empty()).collect()
+    globals
+        .map(|(id, _)| id)
+        .filter(|id| !survey.outline.reach.variables(id.index()).is_empty())
+        .collect()
 }
 
 fn casts_lds_away(ctx: &Context, global: OpPtr) -> bool {
@@ -149,7 +151,7 @@ fn over_limit(
     };
     variables.sort_by_key(|&variable| Reverse(size_of(variable)));
     let (listed, rest) = variables.split_at(variables.len().min(LISTED_VARIABLES));
-    let paths = Paths::from_kernel(module, survey, index);
+    let paths = Paths::of(module, survey, &survey.entries[index..=index]).remove(0);
     for &variable in listed {
         let (name, path) = (&module[survey.variables[variable].id].name, paths.to(variable));
         line(size_of(variable).into(), &format!("@{name}: {}", reason(path.as_ref())));
@@ -177,6 +179,34 @@ pub(super) fn grown_sealed_frames(module: &ModuleInfo, survey: &Survey, plan: &P
                 module[entry.id].name,
                 module[survey.variables[used.variable].id].name,
                 kernel.reserved
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Refuses a kernel that reaches the frames of two kernels, as it can after a link.
+pub(super) fn overlapping_frames(module: &ModuleInfo, survey: &Survey) -> Result<()> {
+    for entry in &survey.entries {
+        let frame = |&index: &usize| {
+            let (variable, name) =
+                (&survey.variables[index], &survey.problem.variables[index].name);
+            let Status::Placed(start) = variable.status else { return None };
+            name.starts_with(FRAME_PREFIX).then_some((
+                u64::from(start),
+                variable.extent.size,
+                variable.id,
+            ))
+        };
+        let mut frames: Vec<_> = entry.reached.iter().filter_map(frame).collect();
+        frames.sort_unstable();
+        if let Some(pair) = frames.windows(2).find(|pair| pair[1].0 - pair[0].0 < pair[0].1) {
+            return input_err!(
+                entry.location.clone(),
+                "kernel @{} reaches @{} and @{}, which overlap; lower the module once, after linking",
+                module[entry.id].name,
+                module[pair[0].2].name,
+                module[pair[1].2].name
             );
         }
     }

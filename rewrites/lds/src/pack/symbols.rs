@@ -1,7 +1,7 @@
 //! Writes a placement into the module: frames, absolute addresses, and the end of dead variables.
 
 use pliron::result::Result;
-use wavefold_dialects::{ModuleInfo, SymbolId, SymbolKind, SymbolText, lds, prelude::*};
+use wavefold_dialects::{ModuleInfo, SymbolId, SymbolKind, lds, prelude::*};
 use wavefold_pass::ModuleScope;
 
 use super::placement::{Placement, Site};
@@ -17,34 +17,38 @@ pub(super) fn record(
 ) -> Result<()> {
     let ModuleScope { ctx, module, .. } = scope;
     let names: Vec<SymbolId> = placement.names.keys().copied().collect();
-    used_lists::remove(ctx, module, &names)?;
-
-    let mut dead: Vec<_> =
-        names.into_iter().filter(|&id| module[id].kind == SymbolKind::Alias).collect();
+    let is_part = |id: &SymbolId| survey.variables[placement.names[id].0].id != *id;
+    let mut dead: Vec<_> = names.iter().copied().filter(is_part).collect();
+    let mut placed = Vec::new();
     let keeps_symbol = kept_symbols(module, survey, placement);
     for (index, variable) in survey.variables.iter().enumerate() {
         if variable.status != Status::Unplaced {
             continue;
         }
         if keeps_symbol[index] {
-            let address = placement.symbol_address(index);
-            // Its visibility, section and comdat were for a linker, which has no say any more.
-            SymbolText::default().store(ctx, variable.global.0);
-            define_at(ctx, variable.global, address as u32, module.is_stock);
+            define_at(ctx, module, variable.global, placement.symbol_address(index) as u32);
+            placed.extend((variable.kind == Kind::Static).then_some(variable.id));
         } else if survey.reached_by[index] == 0 {
             dead.push(variable.id);
         }
     }
-    erase_unless_in_metadata(ctx, module, &dead);
 
+    let mut has_frames = false;
     for (kernel, entry) in survey.entries.iter().enumerate() {
         if let Some(frame) = frame(module, survey, placement, kernel) {
             let op = Opcode::LdsFrame.create(ctx, Vec::new(), Vec::new());
             op.set_props(ctx, frame);
             op.deref_mut(ctx).set_loc(entry.location.clone());
             op.insert_at_back(module.body(ctx), ctx);
+            has_frames = true;
         }
     }
+    used_lists::update(ctx, module, &names, &placed)?;
+    // An erased symbol cannot come back, and `lower-lds` will list the frames.
+    if !has_frames {
+        used_lists::erase_emptied(ctx, module);
+    }
+    erase_unless_in_metadata(ctx, module, &dead);
     Ok(())
 }
 
@@ -52,8 +56,8 @@ pub(super) fn record(
 fn kept_symbols(module: &ModuleInfo, survey: &Survey, placement: &Placement) -> Vec<bool> {
     let mut is_kept = vec![false; survey.variables.len()];
     for (id, symbol) in module.symbols() {
-        for &variable in survey.graph.variables(id.index()) {
-            let site = placement.site(survey.viewpoints[id.index()], variable);
+        for &variable in survey.outline.reach.variables(id.index()) {
+            let site = placement.site(survey.outline.viewpoints[id.index()], variable);
             is_kept[variable] |=
                 symbol.kind == SymbolKind::Variable || matches!(site, Site::Symbol(_));
         }
@@ -85,8 +89,8 @@ fn frame(
     let tabled =
         kernel.uses.iter().filter(|it| it.shared && addresses[it.variable] == Address::Table);
     let identifier = |variable: usize| module[survey.variables[variable].id].identifier.clone();
-    let exposed =
-        survey.graph.has_callees(entry.id.index()) || kernel.uses.iter().any(|used| used.shared);
+    let exposed = survey.outline.reach.has_callees(entry.id.index())
+        || kernel.uses.iter().any(|used| used.shared);
     // `llc` pads up to dynamic LDS by itself only where the kernel's body names all of it.
     let size = if exposed { planned.size() } else { planned.static_size };
     Some(lds::Frame {

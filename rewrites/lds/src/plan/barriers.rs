@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Address, Kind, Plan, PlanError, Problem};
+use super::problem::{Address, Kind, Plan, PlanError, Problem};
 
 /// A workgroup's named barriers are numbered from 1 to this.
 pub(crate) const NAMED_BARRIERS: u64 = 16;

@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use super::{Address, Frame, Kind, Plan, PlanError, Planner, Slot};
+use super::planner::Planner;
+use super::problem::{Address, Frame, Kind, Plan, PlanError, Slot};
 use crate::layout::{Extent, pack};
 use crate::options::Strategy;
 

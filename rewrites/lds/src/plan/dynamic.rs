@@ -1,6 +1,7 @@
 //! Dynamic LDS, which starts where a kernel's static variables end.
 
-use super::{Address, Kind, Plan, Planner};
+use super::planner::Planner;
+use super::problem::{Address, Kind, Plan};
 
 /// Addresses the dynamic variables of a plan whose static ones are placed.
 ///

@@ -1,7 +1,9 @@
 //! The default strategy: one address for each shared variable, within each kernel's budget.
 
-use super::skyline::Skyline;
-use super::{Address, Frame, Kernel, Kind, Plan, Planner, Slot, classic, dynamic, search};
+use super::planner::Planner;
+use super::problem::{Address, Frame, Kernel, Kind, Plan, Slot};
+use super::skyline::{Draft, Skyline};
+use super::{classic, dynamic, search};
 use crate::options::{Budget, Strategy};
 
 pub(super) fn place(planner: &Planner) -> Plan {
@@ -62,15 +64,6 @@ fn budget(planner: &Planner, kernel: usize, hybrid_size: u64) -> u64 {
         }
     }
     budget - budget % dynamic_align.unwrap_or(1)
-}
-
-/// What the search decided for one kernel.
-#[derive(Default)]
-pub(super) struct Draft {
-    /// Variables that have one address in all their kernels, from the lowest up.
-    pub fixed: Vec<Slot>,
-    /// Others, which it put into the holes between those.
-    pub fillers: Vec<Slot>,
 }
 
 /// Makes a frame from a draft, giving up fixed addresses from the top until it is within budget.

@@ -1,6 +1,7 @@
 //! Splits a problem into parts that do not constrain each other.
 
-use super::{Kind, Planner};
+use super::planner::Planner;
+use super::problem::Kind;
 
 /// Kernels that are linked by variables which several of them share.
 #[derive(Default)]

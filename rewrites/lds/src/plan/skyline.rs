@@ -10,9 +10,9 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::fixed::Draft;
 use super::groups::Group;
-use super::{Kind, Planner, Slot};
+use super::planner::Planner;
+use super::problem::{Kind, Slot};
 use crate::layout::Extent;
 
 /// How many of a kernel's variables are considered for one hole.
@@ -60,6 +60,15 @@ pub(super) struct State {
     pub loose: Vec<bool>,
     /// The granules over budget that pinned variables force, and then the look-ups.
     pub cost: (u64, u64),
+}
+
+/// What the search decided for one kernel.
+#[derive(Default)]
+pub(super) struct Draft {
+    /// Variables that have one address in all their kernels, from the lowest up.
+    pub fixed: Vec<Slot>,
+    /// Others, which it put into the holes between those.
+    pub fillers: Vec<Slot>,
 }
 
 pub(super) struct Skyline {

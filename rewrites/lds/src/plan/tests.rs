@@ -8,9 +8,13 @@ use proptest::prelude::*;
 use proptest::strategy::{Strategy as Generator, ValueTree};
 use proptest::test_runner::TestRunner;
 
+use super::problem::Frame;
 use super::*;
+use crate::layout::Extent;
 use crate::options::{Budget, Strategy};
-use crate::reach::{CallGraph, Node};
+use crate::reach::{Node, Reach};
+
+use wavefold_target::Target;
 
 const GRANULE: u64 = 512;
 
@@ -85,7 +89,7 @@ fn modules(kernels: usize, helpers: usize, variables: usize) -> impl Generator<V
             Node { variables, successors }
         });
         let roots: Vec<usize> = (helpers..helpers + kernels).collect();
-        let uses = CallGraph::new(nodes.collect()).uses(&roots, |node| node < helpers);
+        let uses = Reach::new(nodes.collect()).uses(&roots, |node| node < helpers);
         let kernels = uses.into_iter().map(kernel).collect();
         Problem { variables, kernels }
     })

@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::render::Report;
-use super::{Addressing, KernelReport, OneLine, RemarkRow, VariableReport, reason};
+use super::document::{RemarkRow, Report};
+use super::frames::{Addressing, KernelReport, OneLine, VariableReport, reason};
 
 const LEGEND: [(&str, &str); 6] = [
     ("kernel", "this kernel's own address"),

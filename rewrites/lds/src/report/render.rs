@@ -1,12 +1,9 @@
 //! The report of a whole run: LDS, and the remarks of every pass.
 
-use std::fmt;
-
-use serde::Serialize;
-
+use super::document::{RemarkRow, Report};
+use super::frames::LdsReport;
 use super::html::Html;
 use super::text::Text;
-use super::{KernelReport, LdsReport, OneLine};
 
 /// The `format_version` of JSON reports. It rises when a field is removed or changes its meaning.
 pub const JSON_FORMAT_VERSION: u32 = 1;
@@ -23,72 +20,6 @@ pub enum Format {
     Html,
 }
 
-/// What came of something that a pass looked at.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Outcome {
-    /// It was rewritten.
-    Applied,
-    /// It was left alone.
-    Missed,
-    /// There is only something to know about it.
-    Note,
-}
-
-impl fmt::Display for Outcome {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(match self {
-            Self::Applied => "applied",
-            Self::Missed => "missed",
-            Self::Note => "note",
-        })
-    }
-}
-
-/// What one pass says about one operation or symbol.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct RemarkRow {
-    /// The pass that speaks.
-    pub pass: String,
-    /// The function that holds the subject; empty for one outside any function.
-    pub function: String,
-    /// The subject's file; empty if that is not known.
-    pub file: String,
-    /// Its line, from 1; 0 if that is not known.
-    pub line: u32,
-    /// Its column, from 1; 0 if that is not known.
-    pub column: u32,
-    /// What came of it.
-    pub outcome: Outcome,
-    /// What was looked at, such as `atomicrmw add`.
-    pub subject: String,
-    /// What was done, or why nothing was.
-    pub message: String,
-    /// What the author could change to get another outcome.
-    pub help: Option<String>,
-}
-
-impl RemarkRow {
-    /// `file:line:column`, as far as it is known.
-    pub(super) fn place(&self) -> String {
-        let file = OneLine(&self.file);
-        match (self.line, self.column) {
-            (0, _) => file.to_string(),
-            (line, 0) => format!("{file}:{line}"),
-            (line, column) => format!("{file}:{line}:{column}"),
-        }
-    }
-}
-
-#[derive(Serialize)]
-pub(super) struct Report<'a> {
-    format_version: u32,
-    /// `None` if LDS was not laid out.
-    pub kernels: Option<&'a [KernelReport]>,
-    pub remarks: &'a [RemarkRow],
-}
-
 /// Writes a report on `lds`, if the run laid any out, and on `remarks`.
 pub fn render(format: Format, lds: Option<&LdsReport>, remarks: &[RemarkRow]) -> String {
     let report = Report {
@@ -101,34 +32,6 @@ pub fn render(format: Format, lds: Option<&LdsReport>, remarks: &[RemarkRow]) ->
         Format::Html => Html(&report).to_string(),
         Format::Json => {
             serde_json::to_string_pretty(&report).expect("plain data serializes") + "\n"
-        }
-    }
-}
-
-impl KernelReport {
-    pub(super) fn has_lds(&self) -> bool {
-        self.size > 0 || !self.dynamic.is_empty() || !self.barriers.is_empty()
-    }
-
-    /// The kernel's totals, as a sentence.
-    pub(super) fn summary(&self) -> String {
-        let Self { size, limit, chip, allocated, padding, .. } = self;
-        let (groups, lanes) = (self.workgroups_per_cu, self.group_size);
-        let dynamic = if self.dynamic.is_empty() { "" } else { " plus dynamic LDS" };
-        let fit = if groups == 1 { "workgroup" } else { "workgroups" };
-        let id = (self.kernel_id).map_or(String::new(), |id| format!("; kernel id {id}"));
-        format!(
-            "{size} of {limit} bytes on {chip}{dynamic} ({padding} padding, {allocated} \
-             allocated); room for {groups} {fit} of {lanes} lanes on a compute unit{id}"
-        )
-    }
-}
-
-impl super::BarrierReport {
-    pub(super) fn numbers(&self) -> String {
-        match self.count {
-            0 | 1 => format!("barrier {}", self.number),
-            count => format!("barriers {} to {}", self.number, self.number + count - 1),
         }
     }
 }

@@ -27,6 +27,7 @@ fn sample(format: Format, name: Option<&str>) -> String {
         chip: "gfx1250".into(),
         size: 1044,
         padding: 14,
+        per_workgroup: None,
         reserved: 0,
         allocated: 2048,
         limit: 327_680,

@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::render::Report;
-use super::{KernelReport, OneLine, RemarkRow, VariableReport, reason};
+use super::document::{RemarkRow, Report};
+use super::frames::{KernelReport, OneLine, VariableReport, reason};
 
 pub(super) struct Text<'a>(pub &'a Report<'a>);
 

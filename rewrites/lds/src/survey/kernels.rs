@@ -1,13 +1,12 @@
 //! The functions that own a frame, and what each reaches.
 
 use pliron::{location::Location, result::Result};
-use wavefold_dialects::{Convention, SymbolId, SymbolKind, prelude::*};
+use wavefold_dialects::{Convention, SymbolId, prelude::*};
 use wavefold_pass::{Facts, ModuleScope};
 use wavefold_target::Target;
 
-use super::{Status, Survey, Viewpoint};
+use super::variables::{LdsVariable, Status};
 use crate::plan::{BARRIER_BYTES, Kernel, Kind, NAMED_BARRIERS, Use};
-use crate::reach::CallGraph;
 use crate::symbols::{KERNEL_ID, LDS_SIZE, barrier_number};
 
 /// A kernel or a graphics entry point.
@@ -23,76 +22,46 @@ pub(crate) struct Entry {
     pub reached: Vec<usize>,
 }
 
-/// The `amdgpu_gfx` functions that lead to LDS.
-pub(super) fn graphics_helpers(
+/// Reads a kernel that has these `uses`, of which it claims those that are unplaced.
+pub(super) fn read_kernel(
     scope: &mut ModuleScope,
-    graph: &CallGraph,
-    is_entry: &[bool],
-) -> Result<Vec<usize>> {
-    let mut helpers = Vec::new();
-    for node in (0..is_entry.len()).filter(|&it| !is_entry[it] && graph.leads_to_variable(it)) {
-        let id = SymbolId::new(node);
-        let is_graphics = |ctx: &Context, _: &_, function: Function| {
-            function.signature(ctx).convention.starts_with("amdgpu_gfx")
-        };
-        if scope.module[id].kind == SymbolKind::Function
-            && scope.module.inspect(scope.ctx, id, false, is_graphics)?
-        {
-            helpers.push(node);
-        }
-    }
-    Ok(helpers)
+    id: SymbolId,
+    mut uses: Vec<Use>,
+    variables: &[LdsVariable],
+    as_llvm: bool,
+) -> Result<(Entry, Kernel)> {
+    let (mut entry, facts) = read_entry(scope, id)?;
+    entry.reached = uses.iter().map(|used| used.variable).collect();
+    let (placed_end, taken_barriers) = placed_already(&mut entry, variables);
+    uses.retain(|used| variables[used.variable].status == Status::Unplaced);
+    let placed_end = if as_llvm && uses.is_empty() { 0 } else { placed_end };
+    let kernel = Kernel {
+        target: facts.target,
+        group_size: facts.max_group_size,
+        limit: limit(facts.target, as_llvm).into(),
+        reserved: entry.stated_size.unwrap_or(placed_end),
+        taken_barriers,
+        uses,
+    };
+    Ok((entry, kernel))
 }
 
-impl Survey {
-    pub(super) fn add_kernels(
-        &mut self,
-        scope: &mut ModuleScope,
-        roots: &[usize],
-        as_llvm: bool,
-    ) -> Result<()> {
-        let uses = self.graph.uses(roots, |node| self.viewpoints[node] == Viewpoint::Shared);
-        for (&root, mut uses) in roots.iter().zip(uses) {
-            let (mut entry, facts) = read_entry(scope, SymbolId::new(root))?;
-            entry.reached = uses.iter().map(|used| used.variable).collect();
-            entry.reached.iter().for_each(|&variable| self.reached_by[variable] += 1);
-            let (placed_end, taken_barriers) = self.placed_already(&mut entry);
-            uses.retain(|used| self.variables[used.variable].status == Status::Unplaced);
-            for Use { variable, shared } in &mut uses {
-                // So far only initializers pin. Any kernel may be handed what one of those holds.
-                *shared |= self.problem.variables[*variable].pinned;
-            }
-            let placed_end = if as_llvm && uses.is_empty() { 0 } else { placed_end };
-            self.problem.kernels.push(Kernel {
-                target: facts.target,
-                group_size: facts.max_group_size,
-                limit: limit(facts.target, as_llvm).into(),
-                reserved: entry.stated_size.unwrap_or(placed_end),
-                taken_barriers,
-                uses,
-            });
-            self.entries.push(entry);
+/// The end of the bytes, and the set of barrier numbers, that `entry` reaches and that are taken.
+fn placed_already(entry: &mut Entry, variables: &[LdsVariable]) -> (u64, u32) {
+    let (mut end, mut barriers) = (0u64, 0);
+    for variable in entry.reached.iter().map(|&index| &variables[index]) {
+        let Status::Placed(address) = variable.status else { continue };
+        let (address, size) = (u64::from(address), variable.extent.size);
+        if variable.kind == Kind::Barrier {
+            let first = barrier_number(address);
+            let numbers = first..(first + size / BARRIER_BYTES).min(NAMED_BARRIERS + 1);
+            barriers = numbers.fold(barriers, |set, number| set | 1 << number);
+        } else {
+            end = end.max(address.saturating_add(size));
+            entry.is_sealed |= variable.kind == Kind::Dynamic;
         }
-        Ok(())
     }
-
-    /// The end of the bytes, and the set of barrier numbers, that `entry` reaches and that are taken.
-    fn placed_already(&self, entry: &mut Entry) -> (u64, u32) {
-        let (mut end, mut barriers) = (0u64, 0);
-        for variable in entry.reached.iter().map(|&index| &self.variables[index]) {
-            let Status::Placed(address) = variable.status else { continue };
-            let (address, size) = (u64::from(address), variable.extent.size);
-            if variable.kind == Kind::Barrier {
-                let first = barrier_number(address);
-                let numbers = first..(first + size / BARRIER_BYTES).min(NAMED_BARRIERS + 1);
-                barriers = numbers.fold(barriers, |set, number| set | 1 << number);
-            } else {
-                end = end.max(address.saturating_add(size));
-                entry.is_sealed |= variable.kind == Kind::Dynamic;
-            }
-        }
-        (end, barriers)
-    }
+    (end, barriers)
 }
 
 fn read_entry(scope: &mut ModuleScope, id: SymbolId) -> Result<(Entry, Facts)> {

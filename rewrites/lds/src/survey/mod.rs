@@ -1,99 +1,71 @@
 //! Reads a module into the plain data that the planner takes.
 
-mod graph;
+mod bundles;
 mod kernels;
-mod targets;
+mod outline;
 mod variables;
 
 use pliron::result::Result;
-use rustc_hash::FxHashMap;
-use wavefold_dialects::{Convention, ModuleInfo, SymbolId, SymbolKind};
+use wavefold_dialects::{ModuleInfo, SymbolId, SymbolKind};
 use wavefold_pass::ModuleScope;
 
 use crate::options::{PackOptions, Strategy};
-use crate::plan::{Problem, Variable};
-use crate::reach::{CallGraph, Callers};
+use crate::plan::{Problem, Use, Variable};
 pub(crate) use kernels::Entry;
-pub(crate) use variables::{LdsVariable, Status, lds_symbols};
-
-/// How code that names an LDS variable gets its address.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Viewpoint {
-    /// It runs only for this kernel, so it knows the frame.
-    Frame(usize),
-    /// It is lowered without knowing which kernel runs.
-    Shared,
-    /// No kernel gets to it.
-    Unreached,
-}
+pub(crate) use outline::{Names, Outline, Viewpoint};
+pub(crate) use variables::{LdsVariable, Status};
 
 pub(crate) struct Survey {
-    pub graph: CallGraph,
+    pub outline: Outline,
     /// In step with the problem's variables. Kernels claim only those that are unplaced.
     pub variables: Vec<LdsVariable>,
     /// In step with the problem's kernels.
     pub entries: Vec<Entry>,
     pub problem: Problem,
-    /// For each symbol that stands for an unplaced variable: which one, and at what offset.
-    pub names: FxHashMap<SymbolId, (usize, i64)>,
-    /// One for each node of the graph.
-    pub viewpoints: Vec<Viewpoint>,
+    /// The symbols that stand for unplaced variables.
+    pub names: Names,
     /// For each variable, how many kernels reach it.
     pub reached_by: Vec<usize>,
 }
 
 impl Survey {
-    pub fn of(scope: &mut ModuleScope, options: PackOptions) -> Result<Self> {
+    /// `narrow` asks for the targets of indirect calls even if no variable depends on them.
+    pub fn of(scope: &mut ModuleScope, options: PackOptions, narrow: bool) -> Result<Self> {
         let as_llvm = options.strategy != Strategy::Fixed;
-        let variables = variables::variables(scope.ctx, scope.module, as_llvm)?;
-        let numbers = (variables.iter().map(|it| it.id)).zip(0..).collect();
-        let stands_for = variables::alias_targets(scope.module);
-        let mut is_entry = vec![false; stands_for.len()];
-        for (id, symbol) in scope.module.symbols().filter(|(_, it)| it.is_definition) {
-            is_entry[id.index()] = scope.settings.convention(symbol) != Convention::Callable;
+        let mut variables = variables::variables(scope.ctx, scope.module, as_llvm)?;
+        let mut names =
+            variables.iter().enumerate().map(|(index, it)| (it.id, (index, 0))).collect();
+        let mut outline = Outline::new(scope, &names, as_llvm, narrow)?;
+        if !as_llvm && bundles::join(scope.ctx, scope.module, &outline, &mut variables, &mut names)
+        {
+            outline = Outline::new(scope, &names, as_llvm, narrow)?;
         }
-        let graph = graph::call_graph(scope.ctx, scope.module, &numbers, &stands_for, &is_entry)?;
-
-        let graphics_helpers = kernels::graphics_helpers(scope, &graph, &is_entry)?;
-        for &helper in graphics_helpers.iter().filter(|&&it| !graph.has_callers(it)) {
-            is_entry[helper] = true; // `llc` gives such a function LDS of its own.
-        }
-        let roots: Vec<usize> = (0..is_entry.len()).filter(|&node| is_entry[node]).collect();
-        let viewpoints = viewpoints(scope.module, &graph, &roots, as_llvm);
-
+        names.retain(|_, name| variables[name.0].status == Status::Unplaced);
         let mut survey = Self {
             problem: Problem::default(),
             entries: Vec::new(),
-            names: FxHashMap::default(),
             reached_by: vec![0; variables.len()],
-            graph,
+            outline,
             variables,
-            viewpoints,
+            names,
         };
-        survey.add_names(scope, &numbers, &stands_for)?;
+        survey.add_aliases(scope)?;
         survey.add_variables(scope.module);
-        survey.add_kernels(scope, &roots, as_llvm)?;
-        survey.pin_where_no_id_arrives(graphics_helpers);
+        survey.add_kernels(scope, as_llvm)?;
+        survey.pin_where_no_id_arrives();
         Ok(survey)
     }
 
-    fn add_names(
-        &mut self,
-        scope: &mut ModuleScope,
-        numbers: &FxHashMap<SymbolId, usize>,
-        stands_for: &[SymbolId],
-    ) -> Result<()> {
-        let mut aliases = Vec::new();
-        for (id, symbol) in scope.module.symbols() {
-            if let Some(&variable) = numbers.get(&stands_for[id.index()])
-                && self.variables[variable].status == Status::Unplaced
-            {
-                self.names.insert(id, (variable, 0));
-                aliases.extend((symbol.kind == SymbolKind::Alias).then_some(id));
+    fn add_aliases(&mut self, scope: &mut ModuleScope) -> Result<()> {
+        let calls = &self.outline.calls;
+        let aliases = scope.module.symbols().filter(|(_, it)| it.kind == SymbolKind::Alias);
+        let aliases = aliases.map(|(id, _)| id);
+        let aliases: Vec<_> =
+            aliases.filter(|&id| self.names.contains_key(&calls.resolve(id))).collect();
+        for (alias, step) in variables::alias_offsets(scope.ctx, scope.module, &aliases)? {
+            if let Some(&(variable, offset)) = self.names.get(&calls.resolve(alias)) {
+                self.names.insert(alias, (variable, offset.wrapping_add(step)));
             }
-        }
-        for (alias, offset) in variables::alias_offsets(scope.ctx, scope.module, &aliases)? {
-            self.names.entry(alias).and_modify(|name| name.1 = offset);
         }
         Ok(())
     }
@@ -107,45 +79,44 @@ impl Survey {
             helpers: 0,
         };
         self.problem.variables = self.variables.iter().map(describe).collect();
+        let Outline { reach, viewpoints, .. } = &self.outline;
         for (id, symbol) in module.symbols() {
-            for &index in self.graph.variables(id.index()) {
+            for &index in reach.variables(id.index()) {
                 let variable = &mut self.problem.variables[index];
                 variable.pinned |= symbol.kind == SymbolKind::Variable;
-                variable.helpers += u64::from(self.viewpoints[id.index()] == Viewpoint::Shared);
+                variable.helpers += u64::from(viewpoints[id.index()] == Viewpoint::Shared);
             }
         }
     }
 
+    fn add_kernels(&mut self, scope: &mut ModuleScope, as_llvm: bool) -> Result<()> {
+        let Outline { reach, roots, viewpoints, .. } = &self.outline;
+        let uses = reach.uses(roots, |node| viewpoints[node] == Viewpoint::Shared);
+        for (&root, mut uses) in roots.iter().zip(uses) {
+            for Use { variable, shared } in &mut uses {
+                self.reached_by[*variable] += 1;
+                // So far only initializers pin. Any kernel may be handed what one of those holds.
+                *shared |= self.problem.variables[*variable].pinned;
+            }
+            let (entry, kernel) =
+                kernels::read_kernel(scope, SymbolId::new(root), uses, &self.variables, as_llvm)?;
+            self.entries.push(entry);
+            self.problem.kernels.push(kernel);
+        }
+        Ok(())
+    }
+
     /// Graphics code passes no kernel id, and the ids of an earlier lowering index its own tables.
-    fn pin_where_no_id_arrives(&mut self, mut sources: Vec<usize>) {
+    fn pin_where_no_id_arrives(&mut self) {
+        let Outline { reach, viewpoints, graphics_helpers, .. } = &self.outline;
         let entries = self.entries.iter().filter(|entry| !entry.can_have_id);
-        sources.extend(entries.map(|entry| entry.id.index()));
-        for (node, is_reached) in self.graph.reached_from(sources).into_iter().enumerate() {
-            if is_reached && self.viewpoints[node] == Viewpoint::Shared {
-                for &variable in self.graph.variables(node) {
+        let sources = entries.map(|entry| entry.id.index()).chain(graphics_helpers.iter().copied());
+        for (node, is_reached) in reach.reached_from(sources.collect()).into_iter().enumerate() {
+            if is_reached && viewpoints[node] == Viewpoint::Shared {
+                for &variable in reach.variables(node) {
                     self.problem.variables[variable].pinned = true;
                 }
             }
         }
     }
-}
-
-/// LLVM's strategies treat every helper as shared. Ours lets a helper of one kernel know its frame.
-fn viewpoints(
-    module: &ModuleInfo,
-    graph: &CallGraph,
-    roots: &[usize],
-    as_llvm: bool,
-) -> Vec<Viewpoint> {
-    let is_function = |node: usize| {
-        node < module.symbol_count() && module[SymbolId::new(node)].kind == SymbolKind::Function
-    };
-    let viewpoint = |(node, callers)| match callers {
-        Callers::None => Viewpoint::Unreached,
-        Callers::One(kernel) if roots[kernel] == node || (is_function(node) && !as_llvm) => {
-            Viewpoint::Frame(kernel)
-        }
-        Callers::One(_) | Callers::Many => Viewpoint::Shared,
-    };
-    graph.callers(roots).into_iter().enumerate().map(viewpoint).collect()
 }

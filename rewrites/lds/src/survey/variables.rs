@@ -10,7 +10,7 @@ use wavefold_target::Os;
 
 use crate::layout::Extent;
 use crate::plan::Kind;
-use crate::symbols::{LDS, absolute_address, extent_of};
+use crate::symbols::{PROMOTION_GUARD, absolute_address, extent_of, lds_variables};
 
 /// Whether a variable is ours to place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,7 +38,7 @@ pub(super) fn variables(
     module: &mut Module,
     as_llvm: bool,
 ) -> Result<Vec<LdsVariable>> {
-    let ids = lds_symbols(module, SymbolKind::Variable);
+    let ids = lds_variables(module);
     // Mesa links the parts of a shader, and places their external variables by name.
     let has_loader = Os::of_triple(&module.header.triple) == Os::Mesa3d
         && module.symbols().all(|(_, symbol)| symbol.convention != Convention::Kernel);
@@ -59,6 +59,7 @@ pub(super) fn variables(
             None if has_loader && global.linkage(ctx) == LinkageAttr::ExternalLinkage => {
                 Status::PassedOver
             }
+            None if module[id].name.as_text() == Some(PROMOTION_GUARD) => Status::PassedOver,
             None if kind == Kind::Dynamic => Status::Unplaced,
             None if !has_no_value => Status::Initialized,
             None if as_llvm && global.is_constant(ctx) => Status::PassedOver,
@@ -80,11 +81,6 @@ fn is_lowered(variables: &[LdsVariable]) -> bool {
         && variables.iter().all(|it| it.status != Status::Unplaced || it.kind == Kind::Dynamic)
 }
 
-pub(crate) fn lds_symbols(module: &Module, kind: SymbolKind) -> Vec<SymbolId> {
-    let symbols = module.symbols().filter(|(_, it)| it.kind == kind && it.address_space == LDS);
-    symbols.map(|(id, _)| id).collect()
-}
-
 /// Whether `ty` is a named barrier, or an array or struct of nothing else.
 fn is_barrier(ctx: &Context, mut ty: TypeHandle) -> bool {
     while let Some(first) = ty.member(ctx, 0) {
@@ -94,25 +90,6 @@ fn is_barrier(ctx: &Context, mut ty: TypeHandle) -> bool {
         ty = first;
     }
     ty.as_target(ctx).is_some_and(|target| &*target.name == "amdgcn.named.barrier")
-}
-
-/// For each symbol, what it stands for: itself, unless it is an alias.
-pub(super) fn alias_targets(module: &Module) -> Vec<SymbolId> {
-    let mut targets: Vec<SymbolId> = (0..module.symbol_count()).map(SymbolId::new).collect();
-    let mut seen = vec![false; targets.len()];
-    for (mut id, _) in module.symbols().filter(|(_, it)| it.kind == SymbolKind::Alias) {
-        let mut chain = Vec::new();
-        while module[id].kind == SymbolKind::Alias
-            && !std::mem::replace(&mut seen[id.index()], true)
-            && let Some(&next) = module[id].references.addresses.first()
-        {
-            chain.push(id);
-            id = next;
-        }
-        let end = targets[id.index()];
-        chain.into_iter().for_each(|alias| targets[alias.index()] = end);
-    }
-    targets
 }
 
 /// How far into its variable each of `aliases` points.

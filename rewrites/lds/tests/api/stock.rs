@@ -69,7 +69,7 @@ fn nothing_foreign_remains_and_promotion_is_off() {
         for foreign in ["llx.", "amdgpu.", "wavefold_", "donothing"] {
             assert!(!text.contains(foreign), "`{foreign}` remains under {strategy}:\n{text}");
         }
-        assert!(text.contains("amdgpu-lds-size") && text.contains("-promote-alloca"), "{text}");
+        assert!(text.contains("amdgpu-lds-size") && text.contains("llvm.var.annotation"), "{text}");
         assert_eq!(text.contains("absolute_symbol"), addresses == "symbols", "{text}");
         assert_eq!(text.contains("llvm.amdgcn.lds.kernel.id"), strategy == "table", "{text}");
     }

@@ -1,11 +1,17 @@
 //! Which variables each kernel reaches, over a call graph given as plain data.
 
-use std::cmp::Reverse;
-use std::collections::{BinaryHeap, VecDeque};
+mod path;
+#[cfg(test)]
+mod tests;
 
-use rustc_hash::FxHashMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, BinaryHeap};
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::plan::Use;
+pub(crate) use path::Path;
+use path::shortest_paths;
 
 /// A function, or anything else through which code can get to a variable.
 #[derive(Clone, Debug, Default)]
@@ -28,12 +34,12 @@ pub(crate) enum Callers {
 type KernelSet = u128;
 
 /// A call graph, without the edges that lead to no variable.
-pub(crate) struct CallGraph {
+pub(crate) struct Reach {
     nodes: Vec<Node>,
     predecessors: Vec<Vec<usize>>,
 }
 
-impl CallGraph {
+impl Reach {
     pub fn new(nodes: Vec<Node>) -> Self {
         let mut predecessors = vec![Vec::new(); nodes.len()];
         for (index, node) in nodes.iter().enumerate() {
@@ -170,11 +176,11 @@ impl CallGraph {
         visited
     }
 
-    /// Each node's place in reverse postorder.
+    /// Each node's place in reverse postorder, or 0 if `roots` do not get to it.
     fn callers_first(&self, roots: &[usize]) -> Vec<usize> {
         let mut rank = vec![0; self.nodes.len()];
         let mut seen = vec![false; self.nodes.len()];
-        let mut unranked = self.nodes.len();
+        let mut unranked = self.nodes.len() + 1;
         let mut stack = vec![(None, roots.iter())];
         while let Some((node, successors)) = stack.last_mut() {
             if let Some(&next) = successors.find(|&&next| !seen[next]) {
@@ -191,108 +197,53 @@ impl CallGraph {
         rank
     }
 
-    /// The shortest path from `kernel` to each of the `count` variables that it reaches.
-    pub fn paths(&self, kernel: usize, count: usize) -> FxHashMap<usize, Path> {
-        let mut paths = FxHashMap::default();
-        let mut seen = rustc_hash::FxHashSet::default();
-        let mut work = VecDeque::from([(kernel, Path::default().then(kernel))]);
-        while let Some((node, path)) = work.pop_front().filter(|_| paths.len() < count) {
-            for &variable in self.variables(node) {
-                paths.entry(variable).or_insert(path);
+    /// For each node, a class. The same `kernels` get to all nodes of one class.
+    pub fn classes(&self, kernels: &[usize]) -> Vec<usize> {
+        let rank = self.callers_first(kernels);
+        let mut classes: Vec<usize> = (0..self.nodes.len()).collect();
+        let mut order: Vec<usize> = (0..rank.len()).filter(|&node| rank[node] > 0).collect();
+        order.sort_unstable_by_key(|&node| rank[node]);
+        let kernels: FxHashSet<_> = kernels.iter().collect();
+        let mut unions = FxHashMap::default();
+        for node in order.into_iter().filter(|node| !kernels.contains(node)) {
+            let callers = self.predecessors[node].iter().filter(|&&it| rank[it] > 0 && it != node);
+            let union: BTreeSet<usize> = callers.map(|&caller| classes[caller]).collect();
+            classes[node] = match union.first() {
+                Some(&only) if union.len() == 1 => only,
+                _ => *unions.entry(union).or_insert(node),
+            };
+        }
+        classes
+    }
+
+    /// For each of `kernels`, the shortest path to each variable that it reaches.
+    ///
+    /// It searches from the kernels or from the variables, whichever have fewer ways to go.
+    pub fn paths(&self, kernels: &[usize]) -> Vec<FxHashMap<usize, Path>> {
+        let mut paths = vec![FxHashMap::default(); kernels.len()];
+        let mut namers: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
+        for node in 0..self.nodes.len() {
+            self.variables(node).iter().for_each(|&it| namers.entry(it).or_default().push(node));
+        }
+        let in_helpers = namers.values().filter(|it| it.iter().any(|&it| self.has_callers(it)));
+        if kernels.iter().filter(|&&it| self.has_callees(it)).count() <= in_helpers.count() {
+            for (&kernel, paths) in kernels.iter().zip(&mut paths) {
+                for (node, path) in shortest_paths(&[kernel], |it| &self.nodes[it].successors) {
+                    for &variable in self.variables(node) {
+                        paths.entry(variable).or_insert(path);
+                    }
+                }
             }
-            let unseen = (self.nodes[node].successors.iter()).filter(|&&next| seen.insert(next));
-            work.extend(unseen.map(|&next| (next, path.then(next))));
+            return paths;
+        }
+        let positions: FxHashMap<usize, usize> = kernels.iter().copied().zip(0..).collect();
+        for (variable, namers) in namers {
+            for (node, path) in shortest_paths(&namers, |it| &self.predecessors[it]) {
+                if let Some(&position) = positions.get(&node) {
+                    paths[position].insert(variable, path.reversed());
+                }
+            }
         }
         paths
-    }
-}
-
-/// The two ends of a path, which is all that a reader wants of a long one.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Path {
-    kept: [usize; 2 * Self::END],
-    length: usize,
-}
-
-impl Path {
-    /// How many nodes are kept at each end.
-    pub const END: usize = 6;
-
-    fn then(mut self, node: usize) -> Self {
-        if self.length >= self.kept.len() {
-            self.kept[Self::END..].rotate_left(1);
-        }
-        self.kept[self.length.min(2 * Self::END - 1)] = node;
-        self.length += 1;
-        self
-    }
-
-    pub fn nodes(&self) -> &[usize] {
-        &self.kept[..self.length.min(self.kept.len())]
-    }
-
-    /// How many nodes are left out after the first [`END`](Self::END).
-    pub fn omitted(&self) -> usize {
-        self.length - self.nodes().len()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::collection::vec;
-    use proptest::prelude::*;
-
-    use super::*;
-
-    fn node(variables: &[usize], successors: &[usize]) -> Node {
-        Node { variables: variables.to_vec(), successors: successors.to_vec() }
-    }
-
-    #[test]
-    fn a_long_chain_is_followed_and_its_path_abridged() {
-        let depth = 100_000;
-        let mut nodes: Vec<Node> = (1..=depth).map(|next| node(&[], &[next])).collect();
-        nodes.push(node(&[7], &[1]));
-        let graph = CallGraph::new(nodes);
-        let (variable, shared) = (7, true);
-        assert_eq!(graph.uses(&[0], |node| node > 0), [[Use { variable, shared }]]);
-
-        let path = graph.paths(0, 1)[&7];
-        let ends: Vec<usize> = (0..6).chain(depth - 5..=depth).collect();
-        assert_eq!((path.nodes(), path.omitted()), (&ends[..], depth - 11));
-    }
-
-    #[test]
-    fn a_helper_knows_whether_one_kernel_or_many_call_it() {
-        let kernels = [node(&[], &[2]), node(&[], &[4])];
-        let helpers = [node(&[], &[3]), node(&[], &[2, 4]), node(&[0], &[]), node(&[0], &[])];
-        let graph = CallGraph::new([&kernels[..], &helpers[..]].concat());
-        let expected = [Callers::One(0), Callers::One(0), Callers::Many, Callers::None];
-        assert_eq!(graph.callers(&[0, 1])[2..], expected);
-    }
-
-    proptest! {
-        /// Graphs have cycles, and more kernels than one batch holds.
-        #[test]
-        fn batches_agree_with_a_walk_from_each_kernel(
-            shapes in vec((vec(0..20usize, 0..2), vec(0..40usize, 0..3)), 40..200),
-        ) {
-            let nodes: Vec<Node> = shapes.iter().map(|(named, next)| node(named, next)).collect();
-            let kernels: Vec<usize> = (40..nodes.len()).collect();
-            let graph = CallGraph::new(nodes.clone());
-            for (&kernel, uses) in kernels.iter().zip(graph.uses(&kernels, |node| node < 40)) {
-                let callees = nodes[kernel].successors.clone();
-                let called = graph.flood(callees, |index| &nodes[index].successors);
-                let expected: Vec<Use> = (0..20)
-                    .filter_map(|variable| {
-                        let names = |index: usize| nodes[index].variables.contains(&variable);
-                        let shared = (0..40).any(|index| called[index] && names(index));
-                        (shared || names(kernel)).then_some(Use { variable, shared })
-                    })
-                    .collect();
-                prop_assert_eq!(graph.paths(kernel, uses.len()).len(), uses.len());
-                prop_assert_eq!(uses, expected);
-            }
-        }
     }
 }

@@ -1,0 +1,55 @@
+//! Whether all waves of a workgroup can meet at a barrier where the kernel ends.
+
+use rustc_hash::FxHashSet;
+use wavefold_analysis::Uniformity;
+use wavefold_dialects::{Cfg, Dominators, prelude::*};
+use wavefold_rewrite::{Match, require};
+
+use super::invariants::Invariants;
+
+/// Fails unless every wave ends, and passes the same `barriers` on its way. One that skipped a
+/// barrier would meet the others at ours too early.
+pub(super) fn check(
+    cfg: &Cfg,
+    barriers: &FxHashSet<usize>,
+    uniformity: &Uniformity,
+    invariants: &Invariants,
+) -> Match<()> {
+    let (ctx, order, end) = (invariants.ctx, cfg.dominators.reverse_postorder(), cfg.blocks.len());
+    let (mut successors, mut predecessors) = (cfg.successors.clone(), cfg.predecessors.clone());
+    successors.push(Default::default());
+    predecessors.push(order.iter().copied().filter(|&it| successors[it].is_empty()).collect());
+    predecessors[end].iter().for_each(|&last| successors[last].push(end));
+    let after = Dominators::new(&predecessors, &successors, end);
+    let returns = |&block: &usize| cfg.blocks[block].terminator(ctx).opcode(ctx) == Opcode::Return;
+    let ends =
+        order.iter().all(|&it| after.is_reachable(it)) && predecessors[end].iter().any(returns);
+    require!(ends, "the kernel has a path that never returns");
+
+    // Outer branches come first, and what an inner one decides is part of what they do.
+    let mut is_decided = vec![false; end];
+    for &block in order.iter().filter(|&&it| successors[it].len() > 1 && !barriers.is_empty()) {
+        let branch = cfg.blocks[block].terminator(ctx);
+        let is_common = || {
+            uniformity.is_uniform_branch(block)
+                && branch.operands(ctx).first().is_some_and(|&it| invariants.ignores_wave(it))
+        };
+        if is_decided[block] || is_common() {
+            continue;
+        }
+        let mut work = successors[block].to_vec();
+        while let Some(next) = work.pop() {
+            if next != end
+                && Some(next) != after.parent(block)
+                && !std::mem::replace(&mut is_decided[next], true)
+            {
+                require!(
+                    !barriers.contains(&next),
+                    "some work-items may skip a barrier of the kernel"
+                );
+                work.extend(&successors[next]);
+            }
+        }
+    }
+    Ok(())
+}
