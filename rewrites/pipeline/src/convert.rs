@@ -3,7 +3,9 @@
 use pliron::result::Result;
 use wavefold_dialects::{AtomicForm, Intrinsic, OpcodeSet, amdgpu, prelude::*};
 use wavefold_pass::{Facts, FunctionScope, OptionInfo, Pass, PassInfo};
-use wavefold_rewrite::{Builder, Legality, Match, Mode, Pattern, PatternSet, convert, require};
+use wavefold_rewrite::{
+    Builder, Legality, Match, Mode, Pattern, PatternSet, convert, matchers::op, require, rule,
+};
 
 use crate::raise::{NONNULL_CAST, change_form, replace_cast};
 
@@ -56,7 +58,8 @@ impl Pass for Convert {
 
 /// The patterns of the `convert-to-llvm` pass.
 pub fn convert_patterns(facts: &Facts) -> PatternSet<'_> {
-    let patterns = PatternSet::new().with(ExportAtomic).with(ExportCast);
+    let patterns =
+        PatternSet::new().with(ExportAtomic).with(rule("export-cast", op(), export_cast));
     if facts.spir_spaces { patterns } else { patterns.and(wavefold_wave::to_intrinsics(facts)) }
 }
 
@@ -85,35 +88,23 @@ impl Pattern for ExportAtomic {
 }
 
 /// `amdgpu.cast`  =>  `addrspacecast`, or the intrinsic that skips the test for null.
-struct ExportCast;
-
-impl Pattern for ExportCast {
-    const NAME: &'static str = "export-cast";
-    type Root = amdgpu::CastOp;
-    type Plan = ();
-
-    fn check(&self, _: &Context, _: amdgpu::CastOp) -> Match<()> {
-        Ok(())
-    }
-
-    fn rewrite(&self, b: &mut Builder, cast: amdgpu::CastOp, (): ()) {
-        let op = cast.get_operation();
-        let (pointer, to) = (op.operand(b.ctx, 0), op.result_type(b.ctx));
-        let from = b.type_of(pointer);
-        let between_flat_and_segment = matches!(
-            (from.kind(b.ctx), to.kind(b.ctx)),
-            (TypeKind::Pointer(0), TypeKind::Pointer(3 | 5))
-                | (TypeKind::Pointer(3 | 5), TypeKind::Pointer(0))
-        );
-        let skips_test =
-            between_flat_and_segment && op.props::<amdgpu::Cast>(b.ctx) == amdgpu::Cast::NonNull;
-        let twin = if skips_test && !op.flags(b.ctx).contains(Flags::CONSTANT_EXPR) {
-            let name = Intrinsic::named(NONNULL_CAST).name_for(b.ctx, to, &[from]);
-            let name = name.expect("it takes and gives a pointer");
-            b.intrinsic(&name, to, &[pointer])
-        } else {
-            b.cast(Opcode::AddrSpaceCast, pointer, to)
-        };
-        replace_cast(b, op, twin);
-    }
+fn export_cast(b: &mut Builder, cast: amdgpu::CastOp) {
+    let op = cast.get_operation();
+    let (pointer, to) = (op.operand(b.ctx, 0), op.result_type(b.ctx));
+    let from = b.type_of(pointer);
+    let between_flat_and_segment = matches!(
+        (from.kind(b.ctx), to.kind(b.ctx)),
+        (TypeKind::Pointer(0), TypeKind::Pointer(3 | 5))
+            | (TypeKind::Pointer(3 | 5), TypeKind::Pointer(0))
+    );
+    let skips_test =
+        between_flat_and_segment && op.props::<amdgpu::Cast>(b.ctx) == amdgpu::Cast::NonNull;
+    let twin = if skips_test && !op.flags(b.ctx).contains(Flags::CONSTANT_EXPR) {
+        let name = Intrinsic::named(NONNULL_CAST).name_for(b.ctx, to, &[from]);
+        let name = name.expect("it takes and gives a pointer");
+        b.intrinsic(&name, to, &[pointer])
+    } else {
+        b.cast(Opcode::AddrSpaceCast, pointer, to)
+    };
+    replace_cast(b, op, twin);
 }

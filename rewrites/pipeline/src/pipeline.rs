@@ -193,7 +193,6 @@ impl Pipeline {
         };
         if settings.per_workgroup
             && settings.backend == Backend::Amdgpu
-            && self.table.find(PRIVATIZE).is_some()
             && !self.contains(PRIVATIZE)
             && self.contains("aggregate-atomics")
             && let Some(place) = specs.iter().position(lowers)

@@ -9,7 +9,9 @@ use wavefold_dialects::{
     prelude::*,
 };
 use wavefold_pass::{Facts, FunctionScope, Pass, PassInfo};
-use wavefold_rewrite::{AnyOp, Builder, Match, Miss, Pattern, PatternSet, apply_greedily, require};
+use wavefold_rewrite::{
+    AnyOp, Builder, CleanUp, Match, Miss, Pattern, PatternSet, apply_greedily, require,
+};
 use wavefold_target::{AddressSpace, MemoryHints};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
@@ -33,7 +35,8 @@ impl Pass for Raise {
     }
 
     fn run(&self, scope: &mut FunctionScope) -> Result<bool> {
-        let mut patterns = llvm_patterns(scope.facts);
+        // One op takes the place of another, which leaves nothing to clean up.
+        let mut patterns = llvm_patterns(scope.facts).clean_up(CleanUp::Never);
         // These are tried on every op, so they join only where they can match.
         if scope.opcodes.contains(Opcode::Other) {
             patterns = patterns.and(foreign_patterns(scope.facts));

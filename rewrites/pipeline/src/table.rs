@@ -6,7 +6,7 @@ use wavefold_pass::PassInfo;
 
 use crate::{convert, declare, raise, stamp};
 
-pub(crate) const DEFAULT: [&str; 10] = [
+pub(crate) const DEFAULT: [&str; 11] = [
     "raise",
     "infer-address-spaces",
     "raise-retry-loops",
@@ -15,6 +15,7 @@ pub(crate) const DEFAULT: [&str; 10] = [
     "pack-lds",
     "lower-lds",
     "expand-atomics",
+    "simplify-shuffles",
     "lower-wave",
     "convert-to-llvm",
 ];

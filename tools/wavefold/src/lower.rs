@@ -44,8 +44,8 @@ struct Watch {
 impl Lower {
     /// The pipeline that [`Lower::new`] runs.
     pub const PIPELINE: &str = "raise,infer-address-spaces,raise-retry-loops,accumulate-atomics,\
-        aggregate-atomics,pack-lds,lower-lds,expand-atomics{unknown=leave},lower-wave,\
-        convert-to-llvm{foreign=keep}";
+        aggregate-atomics,pack-lds,lower-lds,expand-atomics{unknown=leave},simplify-shuffles,\
+        lower-wave,convert-to-llvm{foreign=keep}";
 
     /// The pass, with the facts that the module does not state.
     pub fn new(settings: Settings) -> Self {

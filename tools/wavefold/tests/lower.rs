@@ -3,7 +3,7 @@
 use wavefold::{
     Lower, Settings, Target,
     ir::Module,
-    pass::{FunctionScope, Pass, PassInfo, PassTable, Pipeline},
+    pass::{Exit, FunctionScope, Pass, PassInfo, PassTable, Pipeline},
     pliron::{operation::Operation, result::Result},
     prelude::*,
     rewrite::Outcome,
@@ -33,6 +33,13 @@ fn the_output_needs_no_flag_of_llc() {
     let text = lowered(&mut Lower::new(settings())).unwrap();
     assert!(text.contains(r#""target-cpu"="gfx1100" "target-features"="+wavefrontsize32""#));
     assert!(text.contains(" asm "));
+}
+
+#[test]
+fn it_runs_the_passes_of_default() {
+    let default = Pipeline::parse("default").unwrap().completed(Exit::Stage, false).to_string();
+    let names = Lower::PIPELINE.split(',').filter_map(|pass| pass.split('{').next());
+    assert_eq!(names.collect::<Vec<_>>().join(","), default);
 }
 
 #[test]
