@@ -10,6 +10,7 @@ mod platform;
 mod pointers;
 mod program;
 mod types;
+mod variables;
 
 pub use build::BuildSpirv;
 pub use instruction::{Code, Instruction, InstructionOp, Operand, Slot, extended_instruction};

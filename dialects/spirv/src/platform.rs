@@ -13,7 +13,7 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 use spirv::StorageClass;
-use wavefold_dialects::{Convention, Global, Initializer, Module, Symbol, prelude::*};
+use wavefold_dialects::{Convention, Global, Module, OpcodeSet, Symbol, prelude::*};
 
 use crate::{
     options::Options,
@@ -34,7 +34,8 @@ pub struct Platform<'a> {
     has_byref_arguments: bool,
     verdicts: RefCell<FxHashMap<TypeHandle, Result<(), String>>>,
     natural_layouts: RefCell<FxHashMap<TypeHandle, Option<Natural>>>,
-    long_lists: RefCell<FxHashMap<OpPtr, bool>>,
+    pub(crate) has_narrow_atomics: bool,
+    pub(crate) long_lists: RefCell<FxHashMap<OpPtr, bool>>,
 }
 
 /// The size and alignment that OpenCL gives a type.
@@ -63,7 +64,13 @@ impl<'a> Platform<'a> {
             Convention::of_keyword(&signature.convention) == Convention::Kernel
                 && signature.params.iter().any(|param| param.has("byref"))
         };
+        let has_narrow_atomic = |function: &Function| {
+            let atomics = function.ops_among(ctx, OpcodeSet::ATOMICS);
+            let mut atomics = atomics.into_iter().filter_map(|op| Atomic::of(ctx, op));
+            atomics.any(|atomic| matches!(atomic.value_type(ctx).bits(ctx), Some(8 | 16)))
+        };
         Ok(Self {
+            has_narrow_atomics: module.definitions(ctx).iter().any(has_narrow_atomic),
             module,
             options,
             is_amdgpu: !module.header.is_spirv(),
@@ -195,31 +202,6 @@ impl<'a> Platform<'a> {
         }
     }
 
-    /// The type that a variable is declared with. One instruction cannot list a long initializer,
-    /// so that becomes rows of bytes.
-    pub fn variable_type(&self, ctx: &Context, global: Global) -> TypeHandle {
-        const ROW_BYTES: u64 = 1024;
-        let ty = self.storage_type(ctx, global.value_type(ctx));
-        if !self.has_long_list(ctx, global, ty) {
-            return ty;
-        }
-        let size = self.module.layout.of(ctx, ty).map_or(0, |layout| layout.size);
-        ty::array(ctx, ty::array(ctx, ty::int(ctx, 8), ROW_BYTES), size.div_ceil(ROW_BYTES))
-    }
-
-    /// Reading a long initializer takes time, so the answer is kept.
-    fn has_long_list(&self, ctx: &Context, global: Global, storage: TypeHandle) -> bool {
-        *self.long_lists.borrow_mut().entry(global.0).or_insert_with(|| {
-            let Initializer::Constant(constant) = global.initializer(ctx) else { return false };
-            let becomes_bytes = storage != global.value_type(ctx)
-                && !matches!(constant, Constant::Zero | Constant::Undef | Constant::Poison);
-            match storage.kind(ctx) {
-                TypeKind::Array(_, size) if becomes_bytes => size > MOST_LISTED as u64,
-                _ => is_long_list(&constant),
-            }
-        })
-    }
-
     fn natural(&self, ctx: &Context, ty: TypeHandle) -> Option<Natural> {
         if let Some(known) = self.natural_layouts.borrow().get(&ty) {
             return *known;
@@ -265,18 +247,5 @@ impl<'a> Platform<'a> {
             }
             _ => None,
         }
-    }
-}
-
-/// The members of a constant that one instruction has room for.
-const MOST_LISTED: usize = 65_000;
-
-fn is_long_list(constant: &Constant) -> bool {
-    match constant {
-        Constant::Bytes(bytes) => bytes.len() > MOST_LISTED,
-        Constant::Aggregate(members) => {
-            members.len() > MOST_LISTED || members.iter().any(is_long_list)
-        }
-        _ => false,
     }
 }

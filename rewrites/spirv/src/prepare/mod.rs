@@ -6,12 +6,12 @@ mod edges;
 mod freezes;
 mod tables;
 
-use pliron::{basic_block::BasicBlock, operation::Operation, result::Result};
+use pliron::{operation::Operation, result::Result};
 use rustc_hash::FxHashSet;
 use wavefold_analysis::Cycles;
 use wavefold_dialects::{Cfg, OpcodeSet, SymbolId, prelude::*};
 use wavefold_pass::{Backend, Facts, Settings};
-use wavefold_rewrite::{Match, Remarks, nested_ops, require};
+use wavefold_rewrite::{Match, Remarks, erase_unreachable_blocks, nested_ops, require};
 use wavefold_spirv_dialect::{AtOp, Platform, Program, Routine};
 
 use crate::notes;
@@ -46,7 +46,8 @@ impl<'a> Preparation<'a> {
         let cfg = Cfg::new(ctx, function);
         check_cycles(ctx, &cfg, remarks)?;
         barriers::relax_partial(ctx, function, &cfg, &facts, remarks);
-        erase_unreachable_blocks(ctx, &cfg);
+        let body = function.0.deref(ctx).get_region(0);
+        erase_unreachable_blocks(ctx, body);
         check_ops(ctx, platform, function.0)?;
         tables::copy_to_stack(ctx, platform, function, &self.shared_symbols)?;
         atomics::keep_off_stack(ctx, platform, function, &facts, self.has_generic_stack);
@@ -92,11 +93,4 @@ fn check_cycles(ctx: &Context, cfg: &Cfg, remarks: &mut Remarks) -> Result<()> {
         Some(slot) => Err("SPIR-V cannot grow the stack in a loop").at(ctx, slot),
         None => Ok(()),
     }
-}
-
-fn erase_unreachable_blocks(ctx: &mut Context, cfg: &Cfg) {
-    let unreachable = (0..cfg.blocks.len()).filter(|block| !cfg.dominators.is_reachable(*block));
-    let unreachable: Vec<_> = unreachable.map(|block| cfg.blocks[block]).collect();
-    unreachable.iter().for_each(|block| BasicBlock::drop_all_uses(*block, ctx));
-    unreachable.into_iter().for_each(|block| BasicBlock::erase(block, ctx));
 }

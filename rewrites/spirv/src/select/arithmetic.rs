@@ -128,3 +128,11 @@ pub(super) fn choose(b: &mut Builder, platform: &Platform, op: OpPtr) -> Option<
         _ => b.if_then(condition, vec![if_false], |_| vec![if_true])[0],
     })
 }
+
+/// `prepare` has settled the input's own. These are of the operands of expanded atomics.
+pub(super) fn freeze(b: &mut Builder, _: &Platform, op: OpPtr) -> Option<Value> {
+    let value = op.operand(b.ctx, 0);
+    let is_undefined =
+        matches!(Constant::of(b.ctx, value), Some(Constant::Undef | Constant::Poison));
+    Some(if is_undefined { b.constant(op.result_type(b.ctx), Constant::Zero) } else { value })
+}

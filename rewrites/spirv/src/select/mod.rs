@@ -36,8 +36,7 @@ fn look_up(opcode: Opcode) -> Option<(Check, Selection)> {
         Opcode::ICmp => (always, arithmetic::compare_integers),
         Opcode::FCmp => (always, arithmetic::compare_floats),
         Select => (always, arithmetic::choose),
-        // `prepare` has settled those of the input. Later ones freeze what an atomic takes or gives.
-        Freeze => (always, |b, _, op| Some(op.operand(b.ctx, 0))),
+        Freeze => (always, arithmetic::freeze),
         Trunc | ZExt | SExt => (always, convert::resize),
         FPTrunc | FPExt | FPToUI | FPToSI | UIToFP | SIToFP | Bitcast => (always, convert::convert),
         ExtractValue | InsertValue | Aggregate => (always, composite::member),

@@ -7,7 +7,7 @@ use spirv::{
 };
 use wavefold_dialects::{
     Convention, Global, Initializer, Param, Symbol,
-    prelude::{Constant, Function, OpExt, TypeExt, TypeHandle, TypeKind},
+    prelude::{Constant, Function, TypeExt, TypeHandle, TypeKind},
 };
 use wavefold_spirv_dialect::{AtOp, Routine, options, pointer_to, typed_pointer};
 
@@ -57,8 +57,7 @@ impl Writer<'_> {
         value: Option<Word>,
     ) -> Result<(), String> {
         let registry = &mut self.registry;
-        let (ctx, platform, ty) =
-            (registry.ctx, registry.platform, global.value_type(registry.ctx));
+        let (ctx, platform) = (registry.ctx, registry.platform);
         let class = platform.variable_class(ctx, symbol)?;
         let pointer = pointer_to(ctx, platform.variable_type(ctx, global), class);
         let head = [registry.type_id(pointer)?, registry.new_id(), class as Word];
@@ -69,8 +68,7 @@ impl Writer<'_> {
         if global.is_constant(ctx) {
             registry.decorate(id, Decoration::Constant, &[])?;
         }
-        let natural = || platform.module.layout.of(ctx, ty).map(|layout| layout.align as u32);
-        if let Some(align) = global.0.alignment(ctx).or_else(natural) {
+        if let Some(align) = platform.variable_alignment(ctx, global) {
             registry.decorate(id, Decoration::Alignment, &[align])?;
         }
         self.name(id, symbol)?;
