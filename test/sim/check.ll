@@ -4,6 +4,7 @@
 ; CHECK-NEXT: check: @sum agrees on made-up inputs
 ; CHECK-NEXT: check: @timed is not checked: unsupported instruction: call of llvm.readcyclecounter
 ; CHECK-NEXT: check: @idle is not checked: it writes no buffer or variable and returns nothing
+; CHECK-NEXT: check: {{[1-9]}} of {{[1-9]}} rewrites ran
 ; CHECK-NEXT: check: 2 of 4 kernels checked through {{[0-9]+}} passes
 
 ; Rounded sums agree within the tolerance, and under `exact` bit for bit.

@@ -25,7 +25,7 @@
 ; TEXT-NEXT: instructions: 10
 ; TEXT-NEXT: atomic_lane_ops: 3
 ; TEXT-NEXT: cas_failures: 0
-; JSON{LITERAL}: {"args":[[0.5,"-inf","nan"],[-0.5,"inf","nan",7.0],null],"counters":{"atomic_lane_ops":3,"cas_failures":0,"instructions":10},"variables":{"calls":[3]}}
+; JSON{LITERAL}: {"args":[[0.5,"-inf","nan"],[-0.5,"inf","nan",7.0],null],"counters":{"atomic_lane_ops":3,"barriers":0,"cas_failures":0,"global_atomic_lane_ops":3,"instructions":10,"lds_accesses":0,"lds_bank_conflicts":0,"lds_permutes":0},"variables":{"calls":[3]}}
 ; SHORT: the file ends after 4 of 6 bytes of data
 ; NAME: cannot launch @cpoy: the module has no body of that name; its kernels are @copy
 ; COUNT: it has 3 parameters (ptr addrspace(1), ptr addrspace(1), i1), but 1 arguments are given

@@ -28,7 +28,7 @@ define amdgpu_kernel void @tickets(ptr addrspace(1) %counter, ptr addrspace(1) %
 }
 
 ; One lane wins each round: 4 + 3 + 2 + 1 tries.
-; RETRY: {"args":{{\[\[}}4]],"counters":{"atomic_lane_ops":10,"cas_failures":6,"instructions":22}}
+; RETRY: {"args":{{\[\[}}4]],"counters":{"atomic_lane_ops":10,"barriers":0,"cas_failures":6,"global_atomic_lane_ops":10,"instructions":22,
 define amdgpu_kernel void @retry(ptr addrspace(1) %counter) {
 entry:
   br label %try

@@ -7,9 +7,6 @@ use wavefold_target::{Generation, Target};
 pub(crate) const LDS_APERTURE: u64 = 1 << 48;
 pub(crate) const PRIVATE_APERTURE: u64 = 2 << 48;
 
-/// Where a buffer access goes that its descriptor does not cover: it reads zero and writes nothing.
-pub(crate) const OUTSIDE_BUFFER: u64 = 0xb0ff << 48;
-
 /// Addresses of 32 bits reach only the global memory that lies between these two.
 pub(crate) const NEAR_MEMORY: u64 = 1 << 30;
 pub(crate) const FUNCTIONS: u64 = 1 << 32;
@@ -18,6 +15,11 @@ pub(crate) const QUEUE: u64 = 3 << 32;
 pub(crate) const KERNEL_ARGUMENTS: u64 = 4 << 32;
 /// Buffers and global variables start here, each in 4 GiB of its own.
 pub(crate) const FAR_MEMORY: u64 = 5 << 32;
+
+/// Where the pointers to a made-up buffer point, whatever else the launch has in memory.
+pub(crate) fn pointee_address(number: usize) -> u64 {
+    (1 << 46) + (1 << 31) + ((number as u64) << 32)
+}
 
 pub(crate) fn function_address(index: usize) -> u64 {
     FUNCTIONS + 256 * index as u64
@@ -29,10 +31,12 @@ pub(crate) fn function_index(address: u64) -> Option<usize> {
 }
 
 /// The shape of a launch.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub(crate) struct Grid {
     pub groups: [u32; 3],
     pub group_size: [u32; 3],
+    /// The size of the last workgroup along each side where it is ragged, and else zero.
+    pub remainders: [u32; 3],
 }
 
 impl Grid {
@@ -44,6 +48,18 @@ impl Grid {
         self.group_size.into_iter().fold(1, u32::saturating_mul)
     }
 
+    pub fn size_of_group(self, number: u64) -> [u32; 3] {
+        let ids = coordinates(number, self.groups);
+        std::array::from_fn(|axis| match ids[axis] == self.whole_groups(axis) {
+            true => self.remainders[axis],
+            false => self.group_size[axis],
+        })
+    }
+
+    fn whole_groups(self, axis: usize) -> u32 {
+        self.groups[axis] - u32::from(self.remainders[axis] != 0)
+    }
+
     fn dimensions(self) -> u16 {
         let used = (0..3).rfind(|&axis| self.groups[axis] > 1 || self.group_size[axis] > 1);
         used.map_or(1, |axis| axis as u16 + 1)
@@ -53,7 +69,10 @@ impl Grid {
         let mut packet = vec![0; 64];
         put(&mut packet, 2, self.dimensions().to_le_bytes());
         for axis in 0..3 {
-            let items = self.groups[axis].wrapping_mul(self.group_size[axis]);
+            let items = self
+                .whole_groups(axis)
+                .wrapping_mul(self.group_size[axis])
+                .wrapping_add(self.remainders[axis]);
             put(&mut packet, 4 + 2 * axis, (self.group_size[axis] as u16).to_le_bytes());
             put(&mut packet, 12 + 4 * axis, items.to_le_bytes());
         }
@@ -62,14 +81,15 @@ impl Grid {
         packet
     }
 
-    /// Global offsets and the sizes of partial workgroups are zero, as is all of version 4's.
+    /// Global offsets are zero, as is all of version 4's.
     pub fn implicit_arguments(self, target: &Target, dynamic_lds: u32) -> Vec<u8> {
         if target.code_object_version() < 5 {
             return vec![0; 56];
         }
         let mut arguments = vec![0; 256];
         for axis in 0..3 {
-            put(&mut arguments, 4 * axis, self.groups[axis].to_le_bytes());
+            put(&mut arguments, 4 * axis, self.whole_groups(axis).to_le_bytes());
+            put(&mut arguments, 18 + 2 * axis, (self.remainders[axis] as u16).to_le_bytes());
             put(&mut arguments, 12 + 2 * axis, (self.group_size[axis] as u16).to_le_bytes());
         }
         put(&mut arguments, 64, self.dimensions().to_le_bytes());
@@ -124,19 +144,17 @@ impl DescriptorLayout {
         u128::from(base) | u128::from(size) << self.records.0
     }
 
-    /// The address of `size` bytes of a buffer. With a stride, the descriptor counts records;
-    /// without one, bytes.
-    pub fn address(&self, descriptor: u128, index: Option<u64>, offset: u64, size: u64) -> u64 {
+    /// The address of a place in a buffer, and how many bytes from there on are inside. With a
+    /// stride, the descriptor counts records; without one, bytes.
+    pub fn locate(&self, descriptor: u128, index: Option<u64>, offset: u64) -> (u64, u64) {
         let field = |(first, width): (u32, u32)| (descriptor >> first) as u64 & ((1 << width) - 1);
         let (stride, records) = (field(self.stride), field(self.records));
-        let inside = match index {
-            Some(index) if stride != 0 => index < records,
-            _ => offset + size <= records * stride.max(1),
+        let room = match index {
+            Some(index) if stride != 0 && index < records => u64::MAX,
+            Some(_) if stride != 0 => 0,
+            _ => (records * stride.max(1)).saturating_sub(offset),
         };
-        if inside {
-            field(self.base) + index.unwrap_or(0) * stride + offset
-        } else {
-            OUTSIDE_BUFFER
-        }
+        let start = index.unwrap_or(0).wrapping_mul(stride).wrapping_add(offset);
+        (field(self.base).wrapping_add(start), room)
     }
 }

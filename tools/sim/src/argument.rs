@@ -1,11 +1,8 @@
 //! What a launch passes to a kernel.
 
-mod spec;
-
 use std::fmt;
 
 use half::{bf16, f16};
-pub use spec::SpecError;
 
 use crate::arithmetic::{Format, low_bits, sign_extend};
 use crate::bytes::Bytes;
@@ -26,7 +23,7 @@ pub enum Argument {
 }
 
 /// The type of a scalar argument, or of the elements of a buffer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the names say it all")]
 pub enum Element {
@@ -46,7 +43,7 @@ pub enum Element {
 }
 
 impl Element {
-    const ALL: [Self; 13] = {
+    pub(crate) const ALL: [Self; 13] = {
         use Element::*;
         [I1, I8, I16, I32, I64, U8, U16, U32, U64, F16, BF16, F32, F64]
     };
@@ -139,6 +136,8 @@ impl fmt::Display for Number {
 pub struct Buffer {
     pub(crate) element: Element,
     pub(crate) bytes: Bytes,
+    /// The byte that the kernel is pointed to. A made-up buffer may reach back before that.
+    pub(crate) start: usize,
 }
 
 impl Buffer {
@@ -147,15 +146,19 @@ impl Buffer {
         Self::from_bits(T::ELEMENT, values.iter().map(|value| value.to_bits()))
     }
 
+    pub(crate) fn of_bytes(element: Element, bytes: Bytes) -> Self {
+        Self { element, bytes, start: 0 }
+    }
+
     pub(crate) fn from_bits(element: Element, bits: impl IntoIterator<Item = u64>) -> Self {
         let bytes =
             bits.into_iter().flat_map(|bits| bits.to_le_bytes().into_iter().take(element.size()));
-        Self { element, bytes: Bytes::defined(&bytes.collect::<Vec<_>>()) }
+        Self::of_bytes(element, Bytes::defined(&bytes.collect::<Vec<_>>()))
     }
 
     /// The elements over and over, to make `length` of them.
     pub(crate) fn cycled(&self, length: usize) -> Self {
-        Self { element: self.element, bytes: self.bytes.cycled(length * self.element.size()) }
+        Self::of_bytes(self.element, self.bytes.cycled(length * self.element.size()))
     }
 
     /// The type of the elements.

@@ -27,6 +27,11 @@ impl PartialEq for Bytes {
 }
 
 impl Bytes {
+    /// Equal bytes may hash apart, where one has a page that the other leaves blank.
+    pub fn pages(&self) -> impl std::hash::Hash {
+        (&self.values, &self.undefined)
+    }
+
     pub fn defined(values: &[u8]) -> Self {
         let mut bytes = Self::zeros(values.len());
         bytes.copy_in(0, values);

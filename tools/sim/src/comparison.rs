@@ -35,11 +35,13 @@ impl fmt::Display for Difference {
 pub enum Floats {
     /// Bit for bit, except that all NaNs are alike.
     Exact,
-    /// A float of 32 or 64 bits that several lanes added to atomically may differ by a share of its
+    /// A float that lanes added to atomically may differ by a share of its
     /// terms' magnitudes together. The share is one rounding error for each addend, but at least 64
     /// of them and at most a half. If the kernel reads such a sum, any float may differ by that
     /// share of the largest sum or of the largest float in its buffer. Otherwise exactly.
     Reassociated,
+    /// The same, but only for a float of 32 or 64 bits that several lanes added to.
+    Contended,
 }
 
 /// What a pointer names, whichever address that has.
@@ -61,7 +63,6 @@ impl Outcome {
     pub fn difference(&self, later: &Self, floats: Floats) -> Option<Difference> {
         let mut summing = self.summing;
         summing.learn(later.summing);
-        let summing = Some(summing).filter(|_| floats == Floats::Reassociated);
         let wrong = self.records.iter().find_map(|before| {
             let after = later.record(&before.output);
             let found = after.map(|after| &after.buffer.bytes).or(before.initial.as_ref())?;
@@ -69,7 +70,7 @@ impl Outcome {
                 return None;
             }
             let mut found = found.clone();
-            excuse_floats(before, after, summing, &mut found);
+            excuse_floats(before, after, summing, floats, &mut found);
             self.excuse_pointers(later, before, &mut found);
             first_difference(before, &before.buffer.bytes, &found, |expected, found| {
                 expected.known().is_some() && expected != found
@@ -158,10 +159,11 @@ fn written_as(record: &Record, offset: usize) -> Option<Element> {
 fn excuse_floats(
     before: &Record,
     after: Option<&Record>,
-    summing: Option<Summing>,
+    summing: Summing,
+    floats: Floats,
     found: &mut Bytes,
 ) {
-    let Buffer { element, bytes: expected } = &before.buffer;
+    let Buffer { element, bytes: expected, .. } = &before.buffer;
     let mut writes = before.writes.clone();
     after.into_iter().for_each(|after| writes.learn(&after.writes));
     let mut places: Vec<(usize, Format)> = writes.floats().collect();
@@ -177,7 +179,12 @@ fn excuse_floats(
     let largest = magnitudes.filter(|magnitude| magnitude.is_finite()).fold(0.0, f64::max);
     for place @ (offset, format) in places {
         let (Some(x), Some(y)) = (value(expected, place), value(found, place)) else { continue };
-        let tolerance = summing.map_or(0.0, |summing| {
+        let rounding = match floats {
+            Floats::Exact => None,
+            Floats::Contended => Some(summing.contended),
+            Floats::Reassociated => Some(summing.all),
+        };
+        let tolerance = rounding.map_or(0.0, |summing| {
             let share = |addends: u64, error: f64| (addends.max(64) as f64 * error).min(0.5);
             if summing.is_read {
                 // Narrowing a sum can turn the least change into a whole step of the narrow format.
@@ -185,7 +192,10 @@ fn excuse_floats(
                     .max(2.0 * format.rounding_error());
                 share * largest.max(summing.largest_magnitude)
             } else {
-                let sum = writes.sums.get(&offset).filter(|sum| sum.may_be_regrouped());
+                let sum = writes
+                    .sums
+                    .get(&offset)
+                    .filter(|sum| floats == Floats::Reassociated || sum.is_contended());
                 sum.map_or(0.0, |sum| {
                     share(sum.addends, sum.format.rounding_error()) * sum.magnitude
                 })

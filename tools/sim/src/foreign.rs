@@ -4,17 +4,18 @@ use pliron::context::Context;
 use pliron::derive::op_interface;
 use pliron::op::Op;
 
-use crate::arithmetic::{Word, low_bits};
+use crate::arithmetic::Word;
 use crate::fault::FaultKind;
-use crate::machine::{Lanes, Memories, Registers};
-use crate::program::{Reg, Space};
+use crate::lanes::Lanes;
 use wavefold_target::AddressSpace;
 
 /// What an op does when a wave reaches it.
 pub type Semantics = Box<dyn Fn(&mut Wave) -> Result<(), FaultKind>>;
 
 /// Lets an op of your own dialect run in the simulator, so that a kernel can be compared before
-/// and after you lower it. The op has no regions or successors, and its operands and results have
+/// and after you lower it. An `if` or a `for` with regions needs only `ControlInterface`.
+///
+/// The op has no regions or successors, and its operands and results have
 /// types of the LLVM dialect. If it names an LDS variable through `LdsInterface`, the variable's
 /// address follows its operands.
 ///
@@ -59,21 +60,28 @@ pub trait SimulatedOp {
 /// of more than 64 bits has several *parts*: its scalars in order, the lowest 64 bits first.
 /// Results that are not set are poison. Methods panic on an index that the op does not have.
 pub struct Wave<'a> {
-    pub(crate) regs: Registers<'a>,
     pub(crate) lanes: Lanes,
-    pub(crate) memories: Memories<'a>,
-    pub(crate) operands: &'a [Vec<Reg>],
-    pub(crate) results: &'a [Vec<(Reg, u8)>],
+    pub(crate) host: &'a mut dyn Host,
+}
+
+/// What the machine does for a [`Wave`].
+pub(crate) trait Host {
+    fn operand(&self, index: usize, part: usize, lane: u32) -> Word;
+
+    fn set_result(&mut self, index: usize, part: usize, lane: u32, value: Option<u64>);
+
+    /// Stores, or else loads.
+    fn access(
+        &mut self,
+        lane: u32,
+        space: AddressSpace,
+        address: u64,
+        bytes: u8,
+        stored: Option<Word>,
+    ) -> Result<Word, FaultKind>;
 }
 
 impl Wave<'_> {
-    pub(crate) fn run(mut self, semantics: &Semantics) -> Result<(), (u32, FaultKind)> {
-        for &(result, _) in self.results.iter().flatten() {
-            self.regs.at(result).fill(self.lanes, Word::POISON);
-        }
-        semantics(&mut self).map_err(|kind| (self.lanes.lowest(), kind))
-    }
-
     /// The lanes that run the op, from the lowest up.
     pub fn active_lanes(&self) -> impl Iterator<Item = u32> + use<> {
         self.lanes.into_iter()
@@ -86,7 +94,7 @@ impl Wave<'_> {
 
     /// One part of an operand in one lane.
     pub fn operand_part(&self, index: usize, part: usize, lane: u32) -> Option<u64> {
-        self.regs.at(self.operands[index][part]).get(lane).known()
+        self.host.operand(index, part, lane).known()
     }
 
     /// Sets a scalar result in one lane, cutting `value` to its width.
@@ -96,8 +104,7 @@ impl Wave<'_> {
 
     /// Sets one part of a result in one lane, cutting `value` to its width.
     pub fn set_result_part(&mut self, index: usize, part: usize, lane: u32, value: Option<u64>) {
-        let (result, width) = self.results[index][part];
-        self.regs.at(result).set(lane, value.map(|bits| bits & low_bits(width)).into());
+        self.host.set_result(index, part, lane, value);
     }
 
     /// Reads 1 to 8 bytes, as `lane` would.
@@ -111,12 +118,11 @@ impl Wave<'_> {
         address: Option<u64>,
         bytes: u8,
     ) -> Result<Option<u64>, FaultKind> {
-        let (space, address) = locate(space, address)?;
-        Ok(self.memories.read(space, address, 8 * bytes, lane)?.known())
+        Ok(self.host.access(lane, space, known(address)?, bytes, None)?.known())
     }
 
     /// Writes 1 to 8 bytes, as `lane` would. No other wave runs during an op, so a
-    /// [`load`](Self::load) and a store together are atomic.
+    /// [`load`](Self::load) and a store together are atomic. Neither is searched for races.
     ///
     /// # Errors
     /// As for [`load`](Self::load), or if the memory is read-only.
@@ -128,14 +134,10 @@ impl Wave<'_> {
         bytes: u8,
         value: Option<u64>,
     ) -> Result<(), FaultKind> {
-        let (space, address) = locate(space, address)?;
-        self.memories.write(space, address, 8 * bytes, lane, value.into())
+        self.host.access(lane, space, known(address)?, bytes, Some(value.into())).map(drop)
     }
 }
 
-fn locate(space: AddressSpace, address: Option<u64>) -> Result<(Space, u64), FaultKind> {
-    let unsupported =
-        || FaultKind::Unsupported(format!("an access to address space {}", space.number()));
-    let address = address.ok_or_else(|| FaultKind::Poison("an address".into()))?;
-    Ok((Space::of(space).ok_or_else(unsupported)?, address))
+fn known(address: Option<u64>) -> Result<u64, FaultKind> {
+    address.ok_or_else(|| FaultKind::Poison("an address".into()))
 }

@@ -1,9 +1,10 @@
 //! The memory that a launch starts with, while it is being laid out.
 
 use crate::abi::{FAR_MEMORY, FUNCTIONS, NEAR_MEMORY};
+use crate::argument::Buffer;
 use crate::bytes::Bytes;
 use crate::memory::{Region, Segment};
-use crate::outcome::Record;
+use crate::outcome::{Output, Record};
 
 /// The unused bytes after a region that has a 32-bit address, so that running past it is noticed.
 const GAP: u64 = 1 << 12;
@@ -59,6 +60,12 @@ impl Image {
             Home::Lds => self.lds.insert(region),
             Home::Private => self.private.insert(region),
         }
+    }
+
+    pub fn place_buffer(&mut self, home: Home, base: u64, output: Output, buffer: &Buffer) {
+        let region = Region::new(output.to_string(), base, buffer.bytes.clone());
+        let record = Record::new(output.clone(), buffer.element);
+        self.place(home, Region { input: Some(output), ..region }, Some(record));
     }
 
     pub fn place_constant(&mut self, name: &str, base: u64, bytes: Bytes) {

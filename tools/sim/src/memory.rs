@@ -1,10 +1,16 @@
 //! Memory as separate named regions.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use crate::argument::Element;
 use crate::bytes::Bytes;
 use crate::fault::FaultKind;
+use crate::incident::Culprit;
+use crate::origins::Origin;
+use crate::outcome::Output;
+use crate::paged::Paged;
+use crate::races::Shadow;
 use crate::writes::Writes;
 
 /// One buffer, variable or stack slot.
@@ -20,9 +26,19 @@ pub(crate) struct Region {
     pub owners: u64,
     /// The index of the launch's output that this is.
     pub output: Option<usize>,
+    /// Which argument it is, or which variable that the host may fill.
+    pub input: Option<Output>,
+    /// Of an input, the first offsets that pointers were loaded from before any was stored.
+    pub loaded_pointers: BTreeSet<usize>,
+    pub is_dynamic_lds: bool,
     /// The type of the first access that had one.
     pub accessed_as: Option<Element>,
     pub writes: Writes,
+    /// For each byte that an undefined value was stored to, where that came from.
+    pub origins: Paged<Origin>,
+    /// For each such byte of an output, who stored it.
+    pub spoilers: Paged<Option<Culprit>>,
+    pub shadow: Shadow,
 }
 
 impl Region {
@@ -36,8 +52,14 @@ impl Region {
             writable: true,
             owners: u64::MAX,
             output: None,
+            input: None,
+            loaded_pointers: BTreeSet::new(),
+            is_dynamic_lds: false,
             accessed_as: None,
             writes: Writes::default(),
+            origins: Paged::default(),
+            spoilers: Paged::default(),
+            shadow: Shadow::default(),
         }
     }
 
@@ -54,6 +76,16 @@ impl Region {
         self
     }
 
+    pub fn note_pointer(&mut self, offset: usize) {
+        const MOST: usize = 1 << 12;
+        if self.input.is_some()
+            && self.loaded_pointers.len() < MOST
+            && !self.writes.is_written(offset)
+        {
+            self.loaded_pointers.insert(offset);
+        }
+    }
+
     pub fn lane_stride(&self) -> usize {
         self.size.next_multiple_of(4) as usize
     }
@@ -61,6 +93,14 @@ impl Region {
     pub fn end(&self) -> u64 {
         self.base + self.size
     }
+}
+
+/// An access that lies before or after a region.
+pub(crate) struct Miss {
+    pub input: Option<Output>,
+    pub is_dynamic_lds: bool,
+    pub offset: i64,
+    pub size: u64,
 }
 
 /// The regions of one address space, by rising address.
@@ -92,21 +132,29 @@ impl Segment {
     }
 
     /// The fault for an access that [`find`](Self::find) refused.
-    pub fn out_of_bounds(&self, memory: &str, address: u64, size: u64) -> FaultKind {
+    pub fn out_of_bounds(
+        &self,
+        memory: &str,
+        address: u64,
+        size: u64,
+    ) -> (FaultKind, Option<Miss>) {
         const NEAR: u64 = 1 << 28;
         let distance = |region: &&Region| {
             region.base.saturating_sub(address).max(address.saturating_sub(region.end()))
         };
         let nearest =
             self.regions.iter().filter(|region| distance(region) < NEAR).min_by_key(distance);
-        FaultKind::OutOfBounds(match nearest {
-            Some(Region { name, base, size: available, .. }) => {
-                let offset = address.wrapping_sub(*base) as i64;
-                format!(
-                    "{size} bytes at offset {offset} of {name}, which has {available} bytes of {memory}"
-                )
-            }
-            None => format!("{size} bytes at address {address:#x} of {memory}, where nothing is"),
-        })
+        let Some(Region { name, base, size: available, input, is_dynamic_lds, .. }) = nearest
+        else {
+            let words =
+                format!("{size} bytes at address {address:#x} of {memory}, where nothing is");
+            return (FaultKind::OutOfBounds(words), None);
+        };
+        let offset = address.wrapping_sub(*base) as i64;
+        let words = format!(
+            "{size} bytes at offset {offset} of {name}, which has {available} bytes of {memory}"
+        );
+        let miss = Miss { input: input.clone(), is_dynamic_lds: *is_dynamic_lds, offset, size };
+        (FaultKind::OutOfBounds(words), Some(miss))
     }
 }

@@ -3,22 +3,15 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use wavefold_dialects::OpPtr;
+
 use crate::argument::{Buffer, Element};
 use crate::bytes::Bytes;
+use crate::costs::Counters;
+use crate::fault::Fault;
 use crate::pointers::Pointers;
+use crate::profile::Line;
 use crate::writes::{Summing, Writes};
-
-/// What the waves of a launch did.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Counters {
-    /// Instructions, each counted once a wave. Phis and constants are not instructions.
-    pub instructions: u64,
-    /// Atomic read-modify-writes and compare-and-swaps, counted for each active lane.
-    pub atomic_lane_ops: u64,
-    /// The compare-and-swaps that found another value than they expected, by lane.
-    pub cas_failures: u64,
-}
 
 /// The results of a launch.
 #[derive(Clone, Debug)]
@@ -26,6 +19,10 @@ pub struct Outcome {
     /// The buffer arguments, then the global variables, then any returned values.
     pub(crate) records: Vec<Record>,
     pub(crate) counters: Counters,
+    pub(crate) warnings: Vec<Fault>,
+    pub(crate) profile: Vec<Line>,
+    /// The ops that some lane ran.
+    pub(crate) reached: Vec<OpPtr>,
     pub(crate) summing: Summing,
     pub(crate) wrote_results: bool,
     /// The names of functions, buffers and variables in global memory, by their addresses.
@@ -40,8 +37,6 @@ pub(crate) struct Record {
     /// What a variable started as.
     pub initial: Option<Bytes>,
     pub pointers: Pointers,
-    /// The type that the kernel first accessed it as.
-    pub accessed_as: Option<Element>,
     pub writes: Writes,
 }
 
@@ -50,17 +45,16 @@ impl Record {
     pub fn new(output: Output, element: Element) -> Self {
         Self {
             output,
-            buffer: Buffer { element, bytes: Bytes::default() },
+            buffer: Buffer::of_bytes(element, Bytes::default()),
             initial: None,
             pointers: Pointers::None,
-            accessed_as: None,
             writes: Writes::default(),
         }
     }
 }
 
 /// A place in which a launch leaves results.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Output {
     /// The buffer of the parameter with this index.
@@ -69,12 +63,15 @@ pub enum Output {
     Returned,
     /// The global variable with this name.
     Variable(String),
+    /// A made-up buffer that a pointer in memory or in a struct names.
+    Pointee(usize),
 }
 
 impl fmt::Display for Output {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Argument(index) => write!(f, "argument {index}"),
+            Self::Pointee(number) => write!(f, "made-up buffer {number}"),
             Self::Returned => f.write_str("the returned values"),
             Self::Variable(name) => write!(f, "@{name}"),
         }
@@ -113,6 +110,23 @@ impl Outcome {
         self.counters
     }
 
+    /// What is likely a bug, but did not end the run: races that were allowed, a barrier without a
+    /// fence, or an assumption of another wave size. Each place is named once.
+    pub fn warnings(&self) -> &[Fault] {
+        &self.warnings
+    }
+
+    /// What each source line cost, the costliest first, if [`Launch::profile`](crate::Launch::profile)
+    /// asked for that.
+    pub fn profile(&self) -> &[Line] {
+        &self.profile
+    }
+
+    /// The ops that some lane ran.
+    pub fn reached(&self) -> &[OpPtr] {
+        &self.reached
+    }
+
     /// Whether anything that the kernel wrote or returned has a value.
     #[doc(hidden)]
     pub fn has_defined_results(&self) -> bool {
@@ -122,7 +136,7 @@ impl Outcome {
     /// For each byte that was written, whether its element has a value.
     pub(crate) fn written_are_defined(&self) -> impl Iterator<Item = bool> {
         self.records.iter().flat_map(
-            |Record { buffer: Buffer { element, bytes }, writes, .. }| {
+            |Record { buffer: Buffer { element, bytes, .. }, writes, .. }| {
                 let written = writes.written_bytes().take_while(|&byte| byte < bytes.len());
                 written.map(|byte| {
                     bytes.read(byte - byte % element.size(), element.width()).known().is_some()

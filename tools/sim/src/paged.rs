@@ -6,7 +6,7 @@ use std::sync::Arc;
 /// The elements of one page.
 pub(crate) const PAGE: usize = 1 << 12;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub(crate) struct Paged<T> {
     len: usize,
     /// What an element holds whose page is absent.

@@ -8,8 +8,8 @@ use crate::arithmetic::{Word, low_bits};
 use crate::bytes::Bytes;
 use crate::image::{Home, Image};
 use crate::memory::Region;
-use crate::outcome::{Output, Record};
-use crate::translate::{Scalar, Shape};
+use crate::outcome::Output;
+use crate::shape::{Scalar, Shape};
 
 /// A parameter of the function that is launched.
 pub(crate) struct Parameter {
@@ -72,8 +72,8 @@ impl Parameter {
             }
             (Argument::Buffer(buffer), ..) if self.is_descriptor() => {
                 let base = place_buffer(index, buffer, Home::Global, image)?;
-                let descriptor =
-                    DescriptorLayout::of(target).describe(base, buffer.bytes.len() as u64);
+                let descriptor = DescriptorLayout::of(target)
+                    .describe(base, (buffer.bytes.len() - buffer.start) as u64);
                 Ok([&vec![0; self.shape.size as usize - 16][..], &descriptor.to_le_bytes()]
                     .concat())
             }
@@ -147,9 +147,8 @@ fn place_buffer(
     image: &mut Image,
 ) -> Result<u64, String> {
     let base = image.reserve(home, buffer.bytes.len() as u64, 1)?;
-    let region = Region::new(format!("argument {index}"), base, buffer.bytes.clone());
-    image.place(home, region, Some(Record::new(Output::Argument(index), buffer.element)));
-    Ok(base)
+    image.place_buffer(home, base, Output::Argument(index), buffer);
+    Ok(base + buffer.start as u64)
 }
 
 /// The bytes of the explicit arguments, up to where the implicit ones start.

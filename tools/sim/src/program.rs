@@ -3,19 +3,27 @@
 //! Vectors, aggregates and wide integers are spread over several registers, so moving their parts
 //! around costs nothing at run time, and the machine knows no types.
 
+mod memory;
+mod opaque;
 mod order;
-mod whole_wave;
+mod product;
+mod reg;
 
+pub(crate) use memory::{Access, Field, Manner, Pointer, Space};
+pub(crate) use opaque::Opaque;
 pub(crate) use order::{Order, Stop};
-pub(crate) use whole_wave::enable_all_lanes;
+pub(crate) use product::Product;
+pub(crate) use reg::Reg;
 
-use pliron::location::Location;
-use wavefold_target::{AddressSpace, Dpp};
+use smallvec::SmallVec;
+use wavefold_dialects::OpPtr;
+use wavefold_target::Dpp;
 
-use crate::argument::Element;
-use crate::arithmetic::{Format, ScalarOp, WideOp, Word, low_bits};
+use crate::arithmetic::{ScalarOp, WideOp, Word, low_bits};
 use crate::fault::FaultKind;
 use crate::foreign::Semantics;
+use crate::incident::Site;
+use crate::races::Synchronization;
 
 /// A kernel and everything that it can call.
 #[derive(Default)]
@@ -23,10 +31,11 @@ pub(crate) struct Program {
     /// The kernel comes first.
     pub functions: Vec<Function>,
     pub constants: Vec<Word>,
-    pub sites: Vec<Location>,
+    /// The op of each [`Site`], and the index of its function.
+    pub sites: Vec<(OpPtr, usize)>,
 }
 
-#[derive(Default)]
+#[derive(Default, Hash)]
 pub(crate) struct Function {
     pub name: String,
     pub parameters: Vec<Reg>,
@@ -36,26 +45,16 @@ pub(crate) struct Function {
     pub order: Order,
 }
 
+#[derive(Hash)]
 pub(crate) struct Block {
     pub instructions: Vec<Instruction>,
     pub exit: Exit,
     pub exit_site: Site,
-    /// How many instructions the block had in the input, without phis and constants.
-    pub cost: u64,
+    /// The ops before the exit that count as instructions.
+    pub counted: Vec<Site>,
 }
 
-/// An index into [`Program::sites`].
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Site(pub u32);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Reg {
-    /// A register of the current call.
-    Local(u32),
-    /// An index into [`Program::constants`].
-    Constant(u32),
-}
-
+#[derive(Hash)]
 pub(crate) enum Exit {
     /// Each lane takes the edge of the first case that equals its selector, else the last edge.
     Branch {
@@ -67,12 +66,14 @@ pub(crate) enum Exit {
     Fault(FaultKind),
 }
 
+#[derive(Hash)]
 pub(crate) struct Edge {
     pub target: usize,
     /// The target's phis as `(to, from)`. No copy reads what an earlier one wrote.
     pub copies: Vec<(Reg, Reg)>,
 }
 
+#[derive(Hash)]
 pub(crate) struct Instruction {
     pub action: Action,
     pub site: Site,
@@ -80,6 +81,7 @@ pub(crate) struct Instruction {
     pub all_lanes: bool,
 }
 
+#[derive(Hash)]
 pub(crate) enum Action {
     Compute {
         result: Reg,
@@ -91,6 +93,7 @@ pub(crate) enum Action {
         operands: [Vec<Reg>; 2],
         results: Vec<Reg>,
     },
+    Matrix(Box<Product>),
     Alloca {
         result: Reg,
         count: Reg,
@@ -115,40 +118,43 @@ pub(crate) enum Action {
         success: Reg,
     },
     CopyBytes {
-        to: Pointer,
-        from: Pointer,
+        to: (Pointer, Manner),
+        from: (Pointer, Manner),
         length: Reg,
-        /// Of `to` and `from`.
-        aligns: [u64; 2],
     },
     FillBytes {
-        to: Pointer,
+        to: (Pointer, Manner),
         byte: Reg,
         length: Reg,
-        align: u64,
     },
     Call {
         callee: Reg,
         arguments: Vec<Reg>,
         results: Vec<Reg>,
     },
+    Fence(Synchronization),
     BarrierSignal,
     BarrierWait,
     Sleep,
     /// Faults in a lane where the condition is not known to be true.
     Require(Reg, FaultKind),
+    /// Warns if the condition is true in every active lane.
+    WarnIfAll(Reg, FaultKind),
+    /// Counts a move between lanes that goes through the LDS unit.
+    CountPermute,
     RequireUniform {
         value: Reg,
         operand: usize,
     },
     Foreign {
-        semantics: Semantics,
+        semantics: Opaque<Semantics>,
         operands: Vec<Vec<Reg>>,
         results: Vec<Vec<(Reg, u8)>>,
     },
 }
 
 /// An instruction with one result and no other effect.
+#[derive(Hash)]
 pub(crate) enum Computation {
     Scalar(ScalarOp, [Reg; 3]),
     Select {
@@ -163,17 +169,34 @@ pub(crate) enum Computation {
     /// Bits gathered from other registers; the rest are zero.
     Bits(Vec<BitField>),
     Id(Id),
-    /// The global address of `size` bytes in a buffer, or [`crate::abi::OUTSIDE_BUFFER`].
-    BufferAddress {
+    /// The global address of a place in a buffer, or else its [`Pointer::room`].
+    Buffer {
         descriptor: [Reg; 2],
         index: Option<Reg>,
         offset: Reg,
-        size: u64,
+        gives_room: bool,
     },
     Wave(WaveOp, [Reg; 3]),
 }
 
-#[derive(Clone, Copy)]
+impl Computation {
+    pub fn operands(&self) -> SmallVec<[Reg; 4]> {
+        match *self {
+            Self::Scalar(_, operands) | Self::Wave(_, operands) => operands[..].into(),
+            Self::Select { condition, if_true, if_false } => {
+                [condition, if_true, if_false][..].into()
+            }
+            Self::Freeze { value, .. } => [value][..].into(),
+            Self::Bits(ref fields) => fields.iter().map(|field| field.source).collect(),
+            Self::Buffer { descriptor, index, offset, .. } => {
+                descriptor.into_iter().chain(index).chain([offset]).collect()
+            }
+            Self::Id(_) => SmallVec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Hash)]
 pub(crate) struct BitField {
     pub source: Reg,
     pub from: u8,
@@ -197,7 +220,7 @@ impl BitField {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 pub(crate) enum Id {
     WorkItem(usize),
     Workgroup(usize),
@@ -208,7 +231,7 @@ pub(crate) enum Id {
 }
 
 /// An operation between the lanes of a wave, on operands named in each variant.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 pub(crate) enum WaveOp {
     /// `condition`
     Ballot,
@@ -249,55 +272,4 @@ pub(crate) enum WaveOp {
     SetInactive,
     /// `value`, which is computed with all lanes enabled.
     LeaveWholeWave,
-}
-
-/// Which memory an address is in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Space {
-    Flat,
-    Global,
-    Lds,
-    Private,
-}
-
-impl Space {
-    /// `None` for the spaces whose pointers are not addresses.
-    pub fn of(space: AddressSpace) -> Option<Self> {
-        use AddressSpace::{Constant, Constant32, Flat, Global, Lds, Private, Region};
-        match space {
-            Flat => Some(Self::Flat),
-            Global | Constant | Constant32 | Region => Some(Self::Global),
-            Lds => Some(Self::Lds),
-            Private => Some(Self::Private),
-            _ => None,
-        }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Pointer {
-    pub space: Space,
-    pub address: Reg,
-}
-
-pub(crate) struct Access {
-    pub pointer: Pointer,
-    pub size: u64,
-    pub align: u64,
-    pub atomic: bool,
-    pub volatile: bool,
-    pub invariant: bool,
-    /// The scalar type that is accessed, which tells what a made-up buffer should hold.
-    pub element: Option<Element>,
-    pub fields: Vec<Field>,
-}
-
-/// A register and the bytes that it takes in memory.
-#[derive(Clone, Copy)]
-pub(crate) struct Field {
-    pub reg: Reg,
-    pub offset: usize,
-    pub width: u8,
-    /// Its format, if it is written as a float.
-    pub format: Option<Format>,
 }

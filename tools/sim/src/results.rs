@@ -2,50 +2,112 @@
 
 use std::collections::BTreeMap;
 
+use wavefold_dialects::Module;
+use wavefold_dialects::prelude::*;
+
 use crate::abi;
 use crate::argument::{Buffer, Element};
 use crate::bytes::Bytes;
-use crate::fault::{Fault, FaultKind};
-use crate::machine::{Culprit, Device, Setup};
-use crate::memory::Region;
+use crate::fault::{Fault, Related, describe_lane};
+use crate::incident::{Culprit, Incident};
+use crate::machine::{Device, Setup};
+use crate::memory::{Miss, Region};
 use crate::outcome::{Outcome, Output, Record};
-use crate::translate::Shape;
+use crate::shape::Shape;
+use crate::source::SourceLine;
 
-/// Gives the outcome, and the fault of whoever left its first undefined bit.
+/// A launch as far as it came.
+pub(crate) struct Run {
+    pub outcome: Outcome,
+    pub fault: Option<(Box<Fault>, OpPtr)>,
+    pub miss: Option<Miss>,
+    pub seen: Vec<Seen>,
+    /// Every op of the functions that the kernel can reach.
+    pub ops: Vec<OpPtr>,
+    pub static_lds: u64,
+}
+
+/// What the kernel took one of its inputs to hold.
+pub(crate) struct Seen {
+    pub input: Output,
+    pub size: usize,
+    pub element: Option<Element>,
+    pub pointers: Vec<usize>,
+}
+
+pub(crate) fn inputs_seen(device: &Device) -> Vec<Seen> {
+    let regions = device.first_memories.iter().chain([&device.global]).flat_map(|it| &it.regions);
+    let seen = regions.filter_map(|region| {
+        let (size, element) = (region.size as usize, region.accessed_as);
+        let is_used = element.is_some() || !region.loaded_pointers.is_empty();
+        let pointers = region.loaded_pointers.iter().copied().collect();
+        Some(Seen { input: region.input.clone().filter(|_| is_used)?, size, element, pointers })
+    });
+    seen.collect()
+}
+
+/// Puts an incident in the user's terms.
+pub(crate) fn fault(ctx: &Context, module: &Module, setup: &Setup, incident: Incident) -> Fault {
+    let place = |at: Culprit| {
+        let (op, function) = setup.program.sites[at.site.0 as usize];
+        let workgroup = abi::coordinates(at.group, setup.grid.groups);
+        (op, setup.program.functions[function].name.clone(), workgroup)
+    };
+    let Incident { kind, at, other } = incident;
+    let related = other.map(|(words, at)| {
+        let (op, function, workgroup) = place(at);
+        let lane = describe_lane(&function, workgroup, at.wave.into(), at.lane.into());
+        let (location, source) = (op.location(ctx), SourceLine::of(ctx, module, op));
+        Related { description: format!("{words}, {lane}"), location, source }
+    });
+    let (op, function, workgroup) = place(at);
+    let (location, source) = (op.location(ctx), SourceLine::of(ctx, module, op));
+    let (wave, lane) = (at.wave.into(), at.lane.into());
+    Fault { kind, location, function, workgroup, wave, lane, source, related }
+}
+
+/// Gives the outcome but for its warnings and profile, and blames whoever left an undefined bit.
 pub(crate) fn collect(
     setup: &Setup,
-    mut device: Device,
+    device: &mut Device,
     mut records: Vec<Record>,
     returned: &Shape,
-) -> (Outcome, Option<Box<Fault>>) {
-    let symbols = symbols(setup, &device);
+) -> (Outcome, Option<Box<Incident>>) {
+    let symbols = symbols(setup, device);
     let [lds, private] = std::mem::take(&mut device.first_memories);
-    let regions = [std::mem::take(&mut device.global), lds, private]
-        .into_iter()
-        .flat_map(|segment| segment.regions);
-    for Region { output, size, bytes, accessed_as, writes, .. } in regions {
+    let segments = [std::mem::take(&mut device.global), lds, private];
+    let mut undefined = None;
+    for region in segments.into_iter().flat_map(|segment| segment.regions) {
+        let Region { output, size, bytes, writes, origins, spoilers, .. } = region;
         let Some(record) = output.map(|index| &mut records[index]) else { continue };
         // Of private memory, the first lane's copy.
         let bytes = if bytes.len() as u64 == size { bytes } else { bytes.cycled(size as usize) };
-        (record.buffer.bytes, record.accessed_as, record.writes) = (bytes, accessed_as, writes);
-    }
-    // What a variable lacked from the start is nobody's fault.
-    let mut undefined = device.undefined_stores.iter().find_map(|(&(index, byte), culprit)| {
-        let Record { output, buffer, .. } = &records[index];
-        (byte < buffer.bytes.len() && buffer.bytes.read(byte, 8).undefined != 0).then_some(())?;
-        let place = format!("the results: {output}, index {}", byte / buffer.element.size());
-        Some(culprit.fault(setup, FaultKind::Poison(place)))
-    });
-    if !returned.scalars.is_empty() {
-        let (record, culprit) = returned_values(&device, returned);
-        records.push(record);
+        // What a variable lacked from the start is nobody's fault.
         undefined = undefined.or_else(|| {
-            Some(culprit?.fault(setup, FaultKind::Poison("the results: the returned value".into())))
+            let is_spoiled = |byte| byte < bytes.len() && bytes.read(byte, 8).undefined != 0;
+            let (byte, culprit) = spoilers.entries().find(|&(byte, _)| is_spoiled(byte))?;
+            let index = byte / record.buffer.element.size();
+            let place = format!("the results: {}, index {index}", record.output);
+            Some(device.origins.blame(origins.get(byte), &place, culprit?))
+        });
+        (record.buffer.bytes, record.writes) = (bytes, writes);
+    }
+    if !returned.scalars.is_empty() {
+        records.push(returned_values(device, returned));
+        undefined = undefined.or_else(|| {
+            let mut values = device.returned.values();
+            let &(_, at, origin) =
+                values.find(|(words, ..)| words.iter().any(|word| word.known().is_none()))?;
+            Some(device.origins.blame(origin, "the results: the returned value", at))
         });
     }
+    let sites = setup.program.sites.iter().zip(&device.costs.by_site);
     let outcome = Outcome {
         records,
-        counters: device.counters,
+        counters: device.costs.total(),
+        warnings: Vec::new(),
+        profile: Vec::new(),
+        reached: sites.filter(|(_, cost)| cost.instructions > 0).map(|(site, _)| site.0).collect(),
         summing: device.summing,
         wrote_results: device.wrote_output || !returned.scalars.is_empty(),
         symbols,
@@ -62,8 +124,8 @@ fn symbols(setup: &Setup, device: &Device) -> BTreeMap<u64, String> {
         .collect()
 }
 
-/// The values of all work-items, and the first that is not wholly defined.
-fn returned_values(device: &Device, shape: &Shape) -> (Record, Option<Culprit>) {
+/// The values of all work-items.
+fn returned_values(device: &Device, shape: &Shape) -> Record {
     let element = shape.element().unwrap_or(Element::U8);
     let words = shape.scalars.iter().flat_map(|&scalar| {
         let format = scalar.element().and_then(Element::format);
@@ -75,7 +137,7 @@ fn returned_values(device: &Device, shape: &Shape) -> (Record, Option<Culprit>) 
     let mut bytes = Bytes::zeros(size * device.returned.len());
     let mut offset = 0;
     for (&word, &(width, format)) in
-        device.returned.values().flat_map(|(words, _)| words.iter().zip(&layout))
+        device.returned.values().flat_map(|(words, ..)| words.iter().zip(&layout))
     {
         bytes.write(offset, width, word);
         if let Some(format) = format {
@@ -84,7 +146,5 @@ fn returned_values(device: &Device, shape: &Shape) -> (Record, Option<Culprit>) 
         offset += usize::from(width.div_ceil(8));
     }
     record.writes.note_bytes(0..offset);
-    let undefined =
-        device.returned.values().find(|(words, _)| words.iter().any(|word| word.known().is_none()));
-    (Record { buffer: Buffer { element, bytes }, ..record }, undefined.map(|&(_, culprit)| culprit))
+    Record { buffer: Buffer::of_bytes(element, bytes), ..record }
 }

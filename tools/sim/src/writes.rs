@@ -27,9 +27,9 @@ pub(crate) struct Sum {
 }
 
 impl Sum {
-    /// Whether a rewrite may add in another order. One lane's additions have a fixed order, and a
+    /// Whether its order was open anyway. One lane's additions have a fixed order, and a
     /// sum of 16 bits rounds so coarsely that another order can give anything.
-    pub fn may_be_regrouped(self) -> bool {
+    pub fn is_contended(self) -> bool {
         self.adder.is_none() && self.format.width() > 16
     }
 }
@@ -37,8 +37,13 @@ impl Sum {
 /// The atomic float adds of a whole launch, those in LDS included.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Summing {
-    pub has_sums: bool,
-    /// This and the rest are of the sums that may be regrouped.
+    pub all: Rounding,
+    pub contended: Rounding,
+}
+
+/// How far some sums may be off in another order.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Rounding {
     pub addends: u64,
     /// Of the coarsest format.
     pub rounding_error: f64,
@@ -87,6 +92,10 @@ impl Writes {
         other.sums.iter().for_each(|(&offset, &sum)| _ = self.sums.entry(offset).or_insert(sum));
     }
 
+    pub fn is_written(&self, byte: usize) -> bool {
+        self.written.get(byte)
+    }
+
     pub fn written_bytes(&self) -> impl Iterator<Item = usize> {
         self.written.entries().map(|(byte, _)| byte)
     }
@@ -96,29 +105,35 @@ impl Writes {
     }
 
     #[inline]
-    pub fn has_regroupable_sum_in(&self, bytes: Range<usize>) -> bool {
-        let last = self.sums.range(..bytes.end).next_back();
-        last.is_some_and(|(offset, sum)| {
-            sum.may_be_regrouped() && offset + usize::from(sum.format.width() / 8) > bytes.start
-        })
+    pub fn sum_in(&self, bytes: Range<usize>) -> Option<Sum> {
+        let (offset, &sum) = self.sums.range(..bytes.end).next_back()?;
+        (offset + usize::from(sum.format.width() / 8) > bytes.start).then_some(sum)
     }
 }
 
 impl Summing {
-    pub fn note(&mut self, sum: Sum, is_read: bool) {
-        self.has_sums = true;
-        if sum.may_be_regrouped() {
-            self.addends += 1;
-            self.rounding_error = self.rounding_error.max(sum.format.rounding_error());
-            self.largest_magnitude = self.largest_magnitude.max(sum.magnitude);
-            self.is_read |= is_read;
+    fn of(&mut self, sum: Sum) -> impl Iterator<Item = &mut Rounding> {
+        std::iter::once(&mut self.all).chain(sum.is_contended().then_some(&mut self.contended))
+    }
+
+    pub fn note_addend(&mut self, sum: Sum) {
+        for rounding in self.of(sum) {
+            rounding.addends += 1;
+            rounding.rounding_error = rounding.rounding_error.max(sum.format.rounding_error());
+            rounding.largest_magnitude = rounding.largest_magnitude.max(sum.magnitude);
         }
     }
 
+    pub fn note_read(&mut self, sum: Sum) {
+        self.of(sum).for_each(|rounding| rounding.is_read = true);
+    }
+
     pub fn learn(&mut self, other: Self) {
-        self.addends = self.addends.max(other.addends);
-        self.rounding_error = self.rounding_error.max(other.rounding_error);
-        self.largest_magnitude = self.largest_magnitude.max(other.largest_magnitude);
-        self.is_read |= other.is_read;
+        for (ours, theirs) in [(&mut self.all, other.all), (&mut self.contended, other.contended)] {
+            ours.addends = ours.addends.max(theirs.addends);
+            ours.rounding_error = ours.rounding_error.max(theirs.rounding_error);
+            ours.largest_magnitude = ours.largest_magnitude.max(theirs.largest_magnitude);
+            ours.is_read |= theirs.is_read;
+        }
     }
 }

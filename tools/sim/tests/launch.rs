@@ -4,7 +4,9 @@ use pliron::derive::{op_interface_impl, pliron_op};
 use pliron::operation::Operation;
 use wavefold_dialects::Module;
 use wavefold_dialects::prelude::*;
-use wavefold_sim::{Error, FaultKind, Floats, Launch, Number, Output, Semantics, SimulatedOp};
+use wavefold_sim::{
+    Error, FaultKind, Floats, Launch, Number, Output, Races, Semantics, SimulatedOp,
+};
 use wavefold_target::AddressSpace;
 
 const SCALE: &str = r"
@@ -74,6 +76,17 @@ fn a_wrong_claim_of_uniformity_is_a_fault() {
     };
     assert!(claim(1).is_ok());
     assert_eq!(fault_kind(claim(0).unwrap_err()), (FaultKind::NotUniform(0), 2));
+}
+
+#[test]
+fn a_race_is_a_warning_or_a_fault_as_asked() {
+    let (ctx, module) = read(SCALE);
+    let twice = scale(&[1, 2], 3).groups([2, 1, 1]);
+    let warned = twice.run(&ctx, &module).unwrap();
+    assert!(matches!(warned.warnings()[0].kind, FaultKind::Race { in_lds: false, offset: 0, .. }));
+    let (kind, _) = fault_kind(twice.clone().races(Races::Fault).run(&ctx, &module).unwrap_err());
+    assert_eq!(kind, warned.warnings()[0].kind);
+    assert!(twice.races(Races::Ignore).run(&ctx, &module).unwrap().warnings().is_empty());
 }
 
 /// Adds the word that a pointer names in the last active lane to each lane's own.

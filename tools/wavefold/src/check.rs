@@ -1,21 +1,31 @@
 //! `--check`: runs each kernel before and after every pass.
 
+mod bisect;
+mod coverage;
 mod trial;
 
 use std::{
+    collections::HashSet,
     fmt,
     path::{Path, PathBuf},
 };
 
-use pliron::{context::Context, input_err, input_error_noloc, result::Result as IrResult};
+use pliron::{
+    context::Context, identifier::Identifier, input_err, input_error_noloc,
+    result::Result as IrResult,
+};
+use wavefold_analysis::CallGraph;
 use wavefold_dialects::{Module, Name, OpExt, Symbol, SymbolKind};
 use wavefold_pass::{FloatAtomics, Settings};
+use wavefold_pipeline::Log;
 use wavefold_sim::{Error, FaultKind, Floats};
 use wavefold_target::Target;
 
+pub(crate) use self::bisect::Replay;
+use self::coverage::Coverage;
 use self::trial::{Cause, Failure, Trial};
 use crate::{
-    files::{Diagnostic, Input},
+    files::{Diagnostic, Input, Severity, position_of},
     run::{LaunchFlags, located},
 };
 
@@ -34,6 +44,12 @@ pub(crate) struct Checker {
     kernels: Vec<Kernel>,
     has_arguments: bool,
     passes: usize,
+    /// The kernel that a pass has broken.
+    broken: Option<usize>,
+    /// The lines of the summary that are about rewrites.
+    coverage: String,
+    /// If one kernel was named, the functions that it can reach.
+    functions: Option<HashSet<Identifier>>,
 }
 
 struct Kernel {
@@ -59,12 +75,21 @@ impl Checker {
         flags: &Flags,
         settings: &Settings,
     ) -> IrResult<Self> {
-        let Some(path) = &flags.check_against else {
-            return Self::expecting(ctx, module, &flags.launch, settings);
+        let mut checker = match &flags.check_against {
+            None => Self::expecting(ctx, module, &flags.launch, settings)?,
+            Some(path) => {
+                let mut checker = Self::expecting_file(path, &flags.launch, settings)
+                    .map_err(|error| input_error_noloc!("--check-against: {}", error))?;
+                checker.compare("in the input", ctx, module, Trial::start_from)?;
+                checker
+            }
         };
-        let mut checker = Self::expecting_file(path, &flags.launch, settings)
-            .map_err(|error| input_error_noloc!("--check-against: {}", error))?;
-        checker.compare("in the input", ctx, module)?;
+        let named =
+            flags.launch.kernel.as_deref().and_then(|name| module.find(&Name::Text(name.into())));
+        checker.functions = named.map(|kernel| {
+            let reached = CallGraph::new(module).reached_from([kernel]).into_iter().chain([kernel]);
+            reached.map(|id| module[id].identifier.clone()).collect()
+        });
         Ok(checker)
     }
 
@@ -86,10 +111,10 @@ impl Checker {
         flags: &LaunchFlags,
         settings: &Settings,
     ) -> IrResult<Self> {
-        let floats = if settings.float_atomics == FloatAtomics::Exact {
-            Floats::Exact
-        } else {
-            Floats::Reassociated
+        let floats = match settings.float_atomics {
+            FloatAtomics::Exact => Floats::Exact,
+            FloatAtomics::Reassociate => Floats::Reassociated,
+            _ => Floats::Contended,
         };
         let chip = settings.target.unwrap_or_else(Target::generic);
         let target =
@@ -116,7 +141,14 @@ impl Checker {
             };
             kernels.push(Kernel { name, trial });
         }
-        let checker = Self { kernels, has_arguments, passes: 0 };
+        let checker = Self {
+            kernels,
+            has_arguments,
+            passes: 0,
+            broken: None,
+            coverage: String::new(),
+            functions: None,
+        };
         checker.require_use_of_arguments()?;
         Ok(checker)
     }
@@ -136,13 +168,20 @@ impl Checker {
     /// Runs them again, and fails at the first difference.
     pub fn after(&mut self, pass: &str, ctx: &Context, module: &Module) -> IrResult<()> {
         self.passes += 1;
-        self.compare(&format!("after `{pass}`"), ctx, module)
+        self.compare(&format!("after `{pass}`"), ctx, module, Trial::repeat)
     }
 
-    fn compare(&mut self, when: &str, ctx: &Context, module: &Module) -> IrResult<()> {
-        for Kernel { name, trial: state } in &mut self.kernels {
+    fn compare(
+        &mut self,
+        when: &str,
+        ctx: &Context,
+        module: &Module,
+        run: fn(&mut Trial, &Context, &Module) -> Result<(), Failure>,
+    ) -> IrResult<()> {
+        for (index, Kernel { name, trial: state }) in self.kernels.iter_mut().enumerate() {
             let Ok(trial) = state else { continue };
-            let Err(Failure { cause, inputs }) = trial.repeat(ctx, module) else { continue };
+            let Err(Failure { cause, inputs }) = run(trial, ctx, module) else { continue };
+            self.broken = Some(index);
             match cause {
                 Cause::Differs(difference) => {
                     let kernel = module
@@ -161,7 +200,11 @@ impl Checker {
                 Cause::Fails(Error::Fault(fault))
                     if matches!(fault.kind, FaultKind::Unsupported(_)) =>
                 {
-                    *state = Err(format!("{when}: {fault}"))
+                    (*state, self.broken) = (Err(format!("{when}: {fault}")), None)
+                }
+                Cause::Races(race) => {
+                    let message = format!("check: @{name} has a new race {when}: {race}{inputs}");
+                    return Err(located(&race.into(), &message));
                 }
                 Cause::Fails(error) => {
                     return Err(located(
@@ -174,15 +217,53 @@ impl Checker {
         self.require_use_of_arguments()
     }
 
-    /// What was checked, and what could not be.
-    pub fn summary(self) -> String {
-        let agreeing = self.kernels.iter().filter(|kernel| kernel.trial.is_ok()).count();
-        let total = format!(
-            "check: {agreeing} of {} kernels checked through {} passes\n",
-            self.kernels.len(),
-            self.passes
+    /// After a failure, a note on the first firing of a pattern that brings it about.
+    pub fn blame(&mut self, replay: &Replay) -> Option<Diagnostic> {
+        let trial = self.kernels[self.broken?].trial.as_mut().ok()?;
+        let firing =
+            replay.culprit(self.passes, |ctx, module| trial.run_all(ctx, module).is_ok())?;
+        Some(Diagnostic {
+            severity: Severity::Note,
+            position: position_of(&firing.location),
+            message: format!(
+                "the first rewrite that fails the check is {} on `{}`",
+                firing.source, firing.subject
+            ),
+        })
+    }
+
+    /// Finds the rewrites that did not run. It is an error if none did.
+    pub fn cover(&mut self, module: &Module, log: &Log, input: &Input) -> IrResult<()> {
+        let trials: Vec<_> = self.kernels.iter().flat_map(|kernel| &kernel.trial).collect();
+        let Coverage { ran, missed } = Coverage::new(
+            module,
+            log,
+            &input.name,
+            |function| self.functions.as_ref().is_none_or(|reached| reached.contains(function)),
+            |position| trials.iter().any(|trial| trial.reached.contains(&position)),
         );
-        self.kernels.iter().map(|kernel| format!("{kernel}\n")).chain([total]).collect()
+        let all = ran + missed.len();
+        self.coverage = format!("{}check: {ran} of {all} rewrites ran\n", missed.concat());
+        if ran == 0 && all > 0 {
+            let advice = "give --kernel and --arg for a launch that reaches one";
+            return Err(input_error_noloc!("check: no rewrite ran; {}\n{}", advice, self));
+        }
+        Ok(())
+    }
+
+    pub fn summary(self) -> String {
+        self.to_string()
+    }
+}
+
+/// What was checked, and what could not be.
+impl fmt::Display for Checker {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { kernels, coverage, passes, .. } = self;
+        kernels.iter().try_for_each(|kernel| writeln!(f, "{kernel}"))?;
+        let (agreeing, all) =
+            (kernels.iter().filter(|kernel| kernel.trial.is_ok()).count(), kernels.len());
+        writeln!(f, "{coverage}check: {agreeing} of {all} kernels checked through {passes} passes")
     }
 }
 

@@ -5,9 +5,9 @@ use std::cmp::Ordering;
 
 use half::{bf16, f16};
 
-use super::low_bits;
+use super::integer::low_bits;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Format {
     Half,
     BFloat,
@@ -108,7 +108,7 @@ pub(super) fn to_integer(value: f64, width: u8, signed: bool, saturate: bool) ->
 
 /// The outcomes of a comparison for which a predicate is true. The bits are those of LLVM's
 /// numbering of `fcmp` predicates.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Relations(pub u8);
 
 impl Relations {
@@ -137,7 +137,7 @@ impl Relations {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub(crate) enum FloatOp {
     Add,
     Sub,

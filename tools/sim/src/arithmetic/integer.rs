@@ -11,7 +11,7 @@ pub(crate) fn sign_extend(bits: u64, width: u8) -> i64 {
     ((bits << (64 - width)) as i64) >> (64 - width)
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum IntOp {
     Add,
     Sub,
@@ -130,7 +130,7 @@ fn permute_bytes(source: u64, selectors: u32) -> u32 {
 }
 
 /// The flags of an instruction. Breaking one gives poison.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Promises {
     pub no_signed_wrap: bool,
     pub no_unsigned_wrap: bool,

@@ -2,9 +2,11 @@
 
 use num_bigint::{BigInt, Sign};
 
-use super::{Format, IntOp, Relations, Word, low_bits};
+use super::float::{Format, Relations};
+use super::integer::{IntOp, low_bits};
+use super::word::Word;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub(crate) enum WideOp {
     Int(IntOp),
     Compare {

@@ -1,10 +1,11 @@
 //! Instructions that only compute.
 
-use super::registers::Register;
-use super::{Lanes, Registers, Trap, Turn, wave_ops};
+use super::registers::{Register, Registers};
+use super::state::Turn;
+use super::wave_ops;
 use crate::abi::{self, DescriptorLayout};
 use crate::arithmetic::{IntOp, Promises, ScalarOp, WideOp, Word, low_bits};
-use crate::fault::FaultKind;
+use crate::lanes::Lanes;
 use crate::program::{BitField, Computation, Id, Reg};
 
 /// What `freeze` makes of undefined bits: any value will do, and this one hides few mistakes.
@@ -35,14 +36,15 @@ impl Turn<'_> {
                 regs.at(result).fill(lanes, self.id(id, 0).into())
             }
             Computation::Id(id) => regs.at(result).set_known(lanes, |lane| self.id(id, lane)),
-            Computation::BufferAddress { descriptor, index, offset, size } => {
+            Computation::Buffer { descriptor, index, offset, gives_room } => {
                 let layout = DescriptorLayout::of(&self.setup.target);
                 regs.at(result).set_known(lanes, |lane| {
                     let known = |reg| regs.at(reg).get(lane).known();
                     let descriptor =
                         u128::from(known(descriptor[1])?) << 64 | u128::from(known(descriptor[0])?);
                     let index = index.map_or(Some(None), |index| known(index).map(Some))?;
-                    Some(layout.address(descriptor, index, known(offset)?, size))
+                    let (address, room) = layout.locate(descriptor, index, known(offset)?);
+                    Some(if gives_room { room } else { address })
                 });
             }
             Computation::Wave(op, operands) => {
@@ -56,6 +58,9 @@ impl Turn<'_> {
                 );
             }
         }
+        if !regs.at(result).unknown_in(lanes).is_empty() {
+            regs.at(result).inherit(lanes, what.operands().into_iter().map(|reg| regs.at(reg)));
+        }
     }
 
     fn id(&self, id: Id, lane: u32) -> Option<u64> {
@@ -63,9 +68,9 @@ impl Turn<'_> {
         Some(match id {
             Id::WorkItem(_) if !self.wave.launched.contains(lane) => return None,
             Id::WorkItem(axis) => {
-                abi::coordinates(self.work_item(lane).into(), grid.group_size)[axis].into()
+                abi::coordinates(self.work_item(lane).into(), self.group.size)[axis].into()
             }
-            Id::Workgroup(axis) => abi::coordinates(self.group, grid.groups)[axis].into(),
+            Id::Workgroup(axis) => abi::coordinates(self.group.number, grid.groups)[axis].into(),
             Id::Lane => lane.into(),
             Id::Wave => self.wave.number.into(),
             Id::Live => (!self.setup.helpers.contains(lane)).into(),
@@ -74,7 +79,7 @@ impl Turn<'_> {
 
     /// The number in its workgroup of a lane's work-item.
     pub(super) fn work_item(&self, lane: u32) -> u32 {
-        self.wave.number * self.setup.target.wave_size() + lane
+        u32::from(self.wave.number) * self.setup.target.wave_size() + lane
     }
 }
 
@@ -124,35 +129,7 @@ pub(super) fn wide(
             regs.at(result).set(lane, word);
         }
     }
-}
-
-/// Faults in the lowest of `offenders`, if there is one.
-pub(super) fn forbid(offenders: Lanes, kind: impl FnOnce() -> FaultKind) -> Result<(), Trap> {
-    if offenders.is_empty() { Ok(()) } else { Err((offenders.lowest(), kind())) }
-}
-
-/// Faults unless every lane has a value in `reg`, which serves as `purpose`.
-pub(super) fn require_known(
-    regs: Registers,
-    lanes: Lanes,
-    reg: Reg,
-    purpose: &str,
-) -> Result<(), Trap> {
-    forbid(regs.at(reg).unknown_in(lanes), || FaultKind::Poison(purpose.into()))
-}
-
-/// Lanes without a value may be taken to agree with the others.
-pub(super) fn require_uniform(
-    regs: Registers,
-    lanes: Lanes,
-    reg: Reg,
-    operand: usize,
-) -> Result<(), Trap> {
-    let value = regs.at(reg);
-    if value.alike(lanes).is_some() {
-        return Ok(());
+    for &result in results {
+        regs.at(result).inherit(lanes, operands.iter().flatten().map(|&reg| regs.at(reg)));
     }
-    let known = lanes - value.unknown_in(lanes);
-    let differing = known.matching(|lane| value.bits(lane) != value.bits(known.lowest()));
-    forbid(differing, || FaultKind::NotUniform(operand))
 }

@@ -1,98 +1,19 @@
 //! Control flow inside one wave: branches, loops, calls and barriers.
 
-use super::compute::{self, forbid, require_known, require_uniform};
-use super::registers::Register;
-use super::{Culprit, Device, Lanes, MAX_POLLS, Memories, Registers, Trap, Turn, stack};
+use super::frame::Frame;
+use super::state::{MAX_POLLS, Pause, Turn};
+use super::{compute, matrix, stack};
 use crate::abi;
-use crate::fault::{Fault, FaultKind};
-use crate::foreign::Wave;
-use crate::program::{Action, Edge, Exit, Instruction, Program, Reg, Site, Stop};
+use crate::fault::FaultKind;
+use crate::incident::{Incident, Ran};
+use crate::lanes::Lanes;
+use crate::origins::Origin;
+use crate::program::{Action, Edge, Exit, Instruction, Reg, Stop};
 
 /// The most registers of all unfinished calls of a wave, which bounds recursion.
 const MAX_STACK_REGISTERS: usize = 1 << 19;
 /// Under a seeded schedule, a wave stops after one in this many accesses to memory.
 const SEEDED_SLICE: u32 = 3;
-
-/// Why a wave's turn ended.
-#[derive(Clone, Copy)]
-pub(super) enum Pause {
-    /// It can go on at once, unless it has ended.
-    Ready,
-    Barrier,
-    /// It sleeps, or keeps reading memory that does not change.
-    Polling,
-    /// It went round a loop and changed nothing, so it will again until memory changes.
-    Stuck {
-        at: Culprit,
-        changes: u64,
-    },
-}
-
-/// One call of a function by some lanes of a wave.
-pub(super) struct Frame {
-    function: usize,
-    locals: Vec<Register>,
-    /// The running lanes, their block and their next instruction.
-    active: Lanes,
-    block: usize,
-    next: usize,
-    /// The other lanes, by their index in the function's order of stops, the earliest last.
-    waiting: Vec<(usize, Lanes)>,
-    /// The lanes whose turn at the current call is still to come, as their callee differs.
-    uncalled: Lanes,
-    /// By the stop of its header, in order: the lanes that began a loop's current iteration and
-    /// [`Device::changes`] then, unless one of its phis has changed since.
-    iterations: Vec<(usize, Option<(Lanes, u64)>)>,
-    /// The stack slots that belong to callers.
-    outer_slots: usize,
-    /// The registers of this call and its callers.
-    pub stack_registers: usize,
-}
-
-impl Frame {
-    pub fn new(
-        program: &Program,
-        device: &mut Device,
-        function: usize,
-        lanes: Lanes,
-        outer_slots: usize,
-    ) -> Self {
-        let count = program.functions[function].register_count;
-        let mut locals = device.spare_registers[function].pop().unwrap_or_default();
-        locals.iter().for_each(Register::clear);
-        locals.resize_with(count, Register::new);
-        Self {
-            function,
-            locals,
-            active: Lanes::default(),
-            block: 0,
-            next: 0,
-            waiting: vec![(0, lanes)],
-            uncalled: Lanes::default(),
-            iterations: Vec::new(),
-            outer_slots,
-            stack_registers: count + 1,
-        }
-    }
-
-    pub fn registers<'a>(&'a self, constants: &'a [Register]) -> Registers<'a> {
-        Registers { locals: &self.locals, constants }
-    }
-
-    fn wait_at(&mut self, stop: usize, lanes: Lanes) {
-        match self.waiting.binary_search_by(|(other, _)| stop.cmp(other)) {
-            Ok(index) => self.waiting[index].1 |= lanes,
-            Err(index) => self.waiting.insert(index, (stop, lanes)),
-        }
-    }
-
-    /// How the iteration began that now ends. The loops within it are forgotten, since lanes may
-    /// come into one again without passing its header.
-    fn end_iteration(&mut self, header: usize) -> Option<(Lanes, u64)> {
-        let outer = self.iterations.partition_point(|(stop, _)| *stop < header);
-        self.iterations.drain(outer..).next().filter(|(stop, _)| *stop == header)?.1
-    }
-}
 
 /// What follows an instruction.
 enum Flow {
@@ -103,7 +24,7 @@ enum Flow {
 
 impl Turn<'_> {
     /// Runs the wave until it ends or has to let others run.
-    pub(super) fn run(&mut self) -> Result<Pause, Box<Fault>> {
+    pub(super) fn run(&mut self) -> Ran<Pause> {
         while let Some(mut frame) = self.wave.frames.pop() {
             match self.run_frame(&mut frame)? {
                 Flow::Next => {
@@ -123,7 +44,7 @@ impl Turn<'_> {
     }
 
     /// Runs a call until it pauses or calls, or with [`Flow::Next`] until all its lanes return.
-    fn run_frame(&mut self, frame: &mut Frame) -> Result<Flow, Box<Fault>> {
+    fn run_frame(&mut self, frame: &mut Frame) -> Ran<Flow> {
         let function = &self.setup.program.functions[frame.function];
         loop {
             if frame.active.is_empty() {
@@ -135,11 +56,8 @@ impl Turn<'_> {
                             (function.order.position(header), self.device.changes);
                         frame.wait_at(start, lanes);
                         if frame.end_iteration(start) == Some((lanes, changes)) {
-                            let at = self.culprit(
-                                frame,
-                                function.blocks[header].exit_site,
-                                lanes.lowest(),
-                            );
+                            self.site = function.blocks[header].exit_site;
+                            let at = self.culprit(lanes.lowest());
                             self.wave.polls = MAX_POLLS;
                             return Ok(Flow::Pause(Pause::Stuck { at, changes }));
                         }
@@ -153,18 +71,18 @@ impl Turn<'_> {
             let block = &function.blocks[frame.block];
             while let Some(instruction) = block.instructions.get(frame.next) {
                 frame.next += 1;
-                match self.step(frame, instruction) {
-                    Ok(Flow::Next) => {}
-                    Ok(flow) => return Ok(flow),
-                    Err(trap) => return Err(self.fault(frame, instruction.site, trap)),
+                self.site = instruction.site;
+                match self.step(frame, instruction)? {
+                    Flow::Next => {}
+                    flow => return Ok(flow),
                 }
             }
-            let left = self.leave(frame, &block.exit, block.exit_site);
-            left.map_err(|trap| self.fault(frame, block.exit_site, trap))?;
+            self.site = block.exit_site;
+            self.leave(frame, &block.exit)?;
         }
     }
 
-    fn enter(&mut self, frame: &mut Frame, index: usize, lanes: Lanes) -> Result<(), Box<Fault>> {
+    fn enter(&mut self, frame: &mut Frame, index: usize, lanes: Lanes) -> Ran {
         let function = &self.setup.program.functions[frame.function];
         let block = &function.blocks[index];
         (frame.active, frame.block, frame.next) = (lanes, index, 0);
@@ -173,16 +91,12 @@ impl Turn<'_> {
                 .iterations
                 .push((function.order.position(index), Some((lanes, self.device.changes))));
         }
-        self.device.counters.instructions += block.cost;
-        *self.steps += block.cost;
-        if *self.steps > self.setup.step_limit {
-            let trap = (lanes.lowest(), FaultKind::StepLimit(self.setup.step_limit));
-            return Err(self.fault(frame, block.exit_site, trap));
-        }
-        Ok(())
+        self.site = block.exit_site;
+        self.device.costs.at(self.site).instructions += 1;
+        self.spend(lanes.lowest(), block.counted.len() as u64 + 1)
     }
 
-    fn step(&mut self, frame: &mut Frame, instruction: &Instruction) -> Result<Flow, Trap> {
+    fn step(&mut self, frame: &mut Frame, instruction: &Instruction) -> Ran<Flow> {
         let regs = frame.registers(self.constants);
         let lanes = if instruction.all_lanes {
             Lanes::first(self.setup.target.wave_size())
@@ -196,32 +110,37 @@ impl Turn<'_> {
             Action::Wide { op, width, ref operands, ref results } => {
                 compute::wide(regs, lanes, (op, width), operands, results);
             }
+            Action::Matrix(ref product) => matrix::multiply(regs, lanes, product),
             Action::Require(condition, ref kind) => {
-                forbid(lanes.matching(|lane| regs.at(condition).get(lane) != true.into()), || {
-                    kind.clone()
-                })?;
+                let offenders = lanes.matching(|lane| regs.at(condition).get(lane) != true.into());
+                self.forbid(offenders, || kind.clone())?;
+            }
+            Action::WarnIfAll(condition, ref kind) => {
+                if regs.at(condition).uniform(lanes) == Some(1)
+                    && self.device.is_news([self.site; 2], 0)
+                {
+                    let warning = Incident::new(kind.clone(), self.culprit(lanes.lowest()));
+                    self.device.warnings.push(*warning);
+                }
             }
             Action::RequireUniform { value, operand } => {
-                require_uniform(regs, lanes, value, operand)?
+                self.forbid(regs.at(value).dissenters(lanes), || FaultKind::NotUniform(operand))?
             }
+            Action::CountPermute => self.device.costs.at(self.site).lds_permutes += 1,
+            Action::Fence(how) => self.fence(lanes, how),
             Action::Call { callee, ref arguments, .. } => {
                 return self.call(frame, callee, arguments);
             }
-            Action::BarrierSignal => {
-                forbid(self.wave.launched - lanes, || FaultKind::DivergentBarrier)?;
-                (self.wave.signalled, self.wave.polls) = (true, 0);
-            }
+            Action::BarrierSignal => self.signal_barrier(lanes)?,
             Action::BarrierWait if self.wave.signalled => return Ok(Flow::Pause(Pause::Barrier)),
             Action::BarrierWait => {}
             Action::Sleep => return Ok(Flow::Pause(Pause::Polling)),
             Action::Foreign { ref semantics, ref operands, ref results } => {
-                let memories = self.memories(self.culprit(frame, instruction.site, 0));
-                Wave { regs, lanes, memories, operands, results }.run(semantics)?;
+                self.run_guest(regs, lanes, &semantics.0, operands, results)?;
             }
             ref access => {
                 let changes = self.device.shared_changes;
-                self.memories(self.culprit(frame, instruction.site, 0))
-                    .execute(regs, lanes, access)?;
+                self.access(regs, lanes, access)?;
                 self.count_poll(access, changes != self.device.shared_changes);
                 let random = self.device.random.as_mut().filter(|_| !self.wave.spins());
                 if random.is_some_and(|random| random.u32(..SEEDED_SLICE) == 0) {
@@ -235,7 +154,7 @@ impl Turn<'_> {
     /// A wave that counts its tries in private memory still spins.
     fn count_poll(&mut self, action: &Action, changed_shared: bool) {
         let polls = match action {
-            Action::Load(access) => access.atomic || access.volatile,
+            Action::Load(access) => access.manner.atomic.is_some() || access.manner.volatile,
             Action::Update { .. } | Action::CompareSwap { .. } => true,
             _ => false,
         };
@@ -245,14 +164,15 @@ impl Turn<'_> {
 
     /// Starts the call for the lanes that share the lowest one's callee. If others remain, the
     /// instruction runs again when those have returned.
-    fn call(&mut self, frame: &mut Frame, callee: Reg, arguments: &[Reg]) -> Result<Flow, Trap> {
+    fn call(&mut self, frame: &mut Frame, callee: Reg, arguments: &[Reg]) -> Ran<Flow> {
         let program = &self.setup.program;
         let regs = frame.registers(self.constants);
         let callers = if frame.uncalled.is_empty() { frame.active } else { frame.uncalled };
-        require_known(regs, callers, callee, "the target of a call")?;
+        self.require_known(regs, callers, callee, "the target of a call")?;
         let address = regs.at(callee).bits(callers.lowest());
         let lanes = callers.matching(|lane| regs.at(callee).bits(lane) == address);
-        let undefined = |what: String| (lanes.lowest(), FaultKind::UndefinedBehavior(what));
+        let at = self.culprit(lanes.lowest());
+        let undefined = |what| Incident::new(FaultKind::UndefinedBehavior(what), at);
         let index = abi::function_index(address)
             .filter(|&index| index < program.functions.len())
             .ok_or_else(|| {
@@ -261,20 +181,25 @@ impl Turn<'_> {
         let function = &program.functions[index];
         if function.blocks.is_empty() {
             let what = format!("call of @{}, which has no body here", function.name);
-            return Err((lanes.lowest(), FaultKind::Unsupported(what)));
+            return Err(Incident::new(FaultKind::Unsupported(what), at));
         }
         if function.parameters.len() != arguments.len() {
             return Err(undefined(format!("call of @{} with the wrong arguments", function.name)));
         }
-        let mut entered =
-            Frame::new(program, self.device, index, lanes, self.wave.private.regions.len());
+        let mut entered = Frame::new(
+            program,
+            &mut self.device.spare_registers,
+            index,
+            lanes,
+            self.wave.private.regions.len(),
+        );
         entered.stack_registers += frame.stack_registers;
         if entered.stack_registers > MAX_STACK_REGISTERS {
             return Err(undefined(format!("stack overflow in a call of @{}", function.name)));
         }
         let (wave_size, private) = (self.setup.target.wave_size(), self.wave.private.end());
         let needed = stack::bytes(wave_size, private, entered.stack_registers);
-        self.device.require_stack(needed).map_err(|kind| (lanes.lowest(), kind))?;
+        self.device.require_stack(needed).map_err(|kind| Incident::new(kind, at))?;
         for (&parameter, &argument) in function.parameters.iter().zip(arguments) {
             entered.registers(&[]).at(parameter).copy_from(regs.at(argument), lanes);
         }
@@ -284,14 +209,19 @@ impl Turn<'_> {
     }
 
     /// Sends the running lanes on from the end of their block.
-    fn leave(&mut self, frame: &mut Frame, exit: &Exit, site: Site) -> Result<(), Trap> {
+    fn leave(&mut self, frame: &mut Frame, exit: &Exit) -> Ran {
         let mut lanes = std::mem::take(&mut frame.active);
         match exit {
-            Exit::Fault(kind) => return Err((lanes.lowest(), kind.clone())),
-            Exit::Return(values) => self.give_back(frame, lanes, values, site),
+            Exit::Fault(kind) => return Err(self.fault(lanes.lowest(), kind.clone())),
+            Exit::Return(values) => self.give_back(frame, lanes, values),
             Exit::Branch { selector, cases, edges } => {
                 if let Some(selector) = *selector {
-                    require_known(frame.registers(self.constants), lanes, selector, "a branch")?;
+                    self.require_known(
+                        frame.registers(self.constants),
+                        lanes,
+                        selector,
+                        "a branch",
+                    )?;
                     for (&case, edge) in cases.iter().zip(edges) {
                         let selector = frame.registers(self.constants).at(selector);
                         let taken = match selector.alike(lanes) {
@@ -334,14 +264,17 @@ impl Turn<'_> {
     }
 
     /// Hands returned values to the caller, or to the launch.
-    fn give_back(&mut self, frame: &Frame, lanes: Lanes, values: &[Reg], site: Site) {
+    fn give_back(&mut self, frame: &Frame, lanes: Lanes, values: &[Reg]) {
         let regs = frame.registers(self.constants);
         let Some(caller) = self.wave.frames.last() else {
-            for lane in lanes.into_iter().filter(|_| self.group == 0 && !values.is_empty()) {
+            for lane in lanes.into_iter().filter(|_| self.group.number == 0 && !values.is_empty()) {
                 let words = values.iter().map(|&value| regs.at(value).get(lane)).collect();
+                let origin = values.iter().fold(Origin::default(), |origin, &value| {
+                    origin.or_else(|| regs.at(value).origin_in(Lanes(1 << lane)))
+                });
                 self.device
                     .returned
-                    .insert(self.work_item(lane), (words, self.culprit(frame, site, lane)));
+                    .insert(self.work_item(lane), (words, self.culprit(lane), origin));
             }
             return;
         };
@@ -352,24 +285,5 @@ impl Turn<'_> {
                 caller.registers(&[]).at(result).copy_from(regs.at(value), lanes);
             }
         }
-    }
-
-    fn memories(&mut self, culprit: Culprit) -> Memories<'_> {
-        Memories {
-            device: self.device,
-            lds: self.lds,
-            private: &mut self.wave.private,
-            helpers: self.setup.helpers,
-            wave_size: self.setup.target.wave_size(),
-            culprit,
-        }
-    }
-
-    fn culprit(&self, frame: &Frame, site: Site, lane: u32) -> Culprit {
-        Culprit { function: frame.function, site, group: self.group, wave: self.wave.number, lane }
-    }
-
-    fn fault(&self, frame: &Frame, site: Site, (lane, kind): Trap) -> Box<Fault> {
-        self.culprit(frame, site, lane).fault(self.setup, kind)
     }
 }

@@ -2,8 +2,9 @@
 
 use std::cell::{Cell, OnceCell};
 
-use super::Lanes;
 use crate::arithmetic::Word;
+use crate::lanes::Lanes;
+use crate::origins::Origin;
 use crate::program::Reg;
 
 type PerLane = [Cell<u64>; 64];
@@ -15,6 +16,8 @@ pub(crate) struct Register {
     poison: Cell<u64>,
     /// Lanes that are known to hold one defined value, so that work on them is done once.
     alike: Cell<u64>,
+    /// Of the undefined bits that it got last.
+    pub origin: Cell<Origin>,
     bits: PerLane,
     undefined: OnceCell<Box<PerLane>>,
 }
@@ -25,6 +28,7 @@ impl Register {
             suspect: Cell::new(u64::MAX),
             poison: Cell::new(u64::MAX),
             alike: Cell::new(0),
+            origin: Cell::default(),
             bits: [const { Cell::new(0) }; 64],
             undefined: OnceCell::new(),
         }
@@ -47,6 +51,30 @@ impl Register {
     #[inline]
     pub fn unknown_in(&self, lanes: Lanes) -> Lanes {
         lanes & Lanes(self.suspect.get())
+    }
+
+    /// Where the undefined bits of these lanes come from, if they have any.
+    #[inline]
+    pub fn origin_in(&self, lanes: Lanes) -> Origin {
+        let undefined = self.unknown_in(lanes) - Lanes(self.poison.get());
+        if undefined.is_empty() { Origin::default() } else { self.origin.get() }
+    }
+
+    /// Takes on the origin of the first of `sources` that has one in these lanes.
+    pub fn inherit<'a>(&self, lanes: Lanes, sources: impl IntoIterator<Item = &'a Self>) {
+        let mut origins = sources.into_iter().map(|source| source.origin_in(lanes));
+        if let Some(origin) = origins.find(|&origin| origin != Origin::default()) {
+            self.origin.set(origin);
+        }
+    }
+
+    /// The lanes that differ from the first. Those without a value may be taken to agree.
+    pub fn dissenters(&self, lanes: Lanes) -> Lanes {
+        if self.alike(lanes).is_some() {
+            return Lanes::default();
+        }
+        let known = lanes - self.unknown_in(lanes);
+        known.matching(|lane| self.bits(lane) != self.bits(known.lowest()))
     }
 
     /// The value of a lane that is known to have one.
@@ -118,7 +146,10 @@ impl Register {
             None if source.unknown_in(lanes).is_empty() => {
                 self.set_known(lanes, |lane| Some(source.bits(lane)))
             }
-            None => lanes.into_iter().for_each(|lane| self.set(lane, source.get(lane))),
+            None => {
+                self.inherit(lanes, [source]);
+                lanes.into_iter().for_each(|lane| self.set(lane, source.get(lane)));
+            }
         }
     }
 

@@ -1,9 +1,11 @@
 //! Stack slots, which lie at the same address in all lanes of a wave.
 
-use super::compute::require_known;
-use super::{Device, Lanes, Memories, Register, Registers, Trap};
+use super::registers::{Register, Registers};
+use super::state::{Device, Turn};
 use crate::bytes::Bytes;
 use crate::fault::FaultKind;
+use crate::incident::Ran;
+use crate::lanes::Lanes;
 use crate::memory::Region;
 use crate::program::Reg;
 
@@ -29,10 +31,14 @@ impl Device {
     }
 }
 
-impl Memories<'_> {
+impl Turn<'_> {
     /// An address above every slot so far, and no higher than the next.
     pub(super) fn stack_top(&self) -> u64 {
-        self.private.end() + SLOT_GAP
+        self.wave
+            .private
+            .regions
+            .last()
+            .map_or(self.setup.stack_start, |last| last.end() + SLOT_GAP)
     }
 
     pub(super) fn allocate(
@@ -47,21 +53,19 @@ impl Memories<'_> {
                 "a lane needs more than {MAX_PRIVATE} bytes of stack"
             )));
         }
-        self.device.require_stack(bytes(self.wave_size, base + size, 0))?;
+        self.device.require_stack(bytes(self.setup.target.wave_size(), base + size, 0))?;
         let slot = Region::new("a stack slot", base, Bytes::undefined(size as usize));
-        self.private.regions.push(Region { owners: lanes.0, ..slot.for_each_lane(self.wave_size) });
+        self.wave
+            .private
+            .regions
+            .push(Region { owners: lanes.0, ..slot.for_each_lane(self.setup.target.wave_size()) });
         Ok(base)
     }
 
     /// A slot stays until all its lanes have given it up, since they may do so on different paths.
-    pub(super) fn restore_stack(
-        &mut self,
-        regs: Registers,
-        lanes: Lanes,
-        saved: Reg,
-    ) -> Result<(), Trap> {
-        require_known(regs, lanes, saved, "the stack pointer")?;
-        let slots = &mut self.private.regions;
+    pub(super) fn restore_stack(&mut self, regs: Registers, lanes: Lanes, saved: Reg) -> Ran {
+        self.require_known(regs, lanes, saved, "the stack pointer")?;
+        let slots = &mut self.wave.private.regions;
         for slot in slots.iter_mut() {
             slot.owners &= !lanes.matching(|lane| regs.at(saved).bits(lane) <= slot.base).0;
         }

@@ -2,9 +2,9 @@
 
 use wavefold_target::Dpp;
 
-use super::Lanes;
 use super::registers::Register;
 use crate::arithmetic::{ScalarOp, Word};
+use crate::lanes::Lanes;
 use crate::program::WaveOp;
 
 const ROW: u32 = 16;

@@ -10,9 +10,14 @@ const BIT_SPACING: usize = 17;
 
 /// Small numbers soon saturate a minimum, a maximum, an `and` or an `or`, and hide a wrong scan
 /// from then on. Each of the others starts at the identity of some of these and keeps moving on.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Filling {
     Small,
+    Zeros,
+    /// As the offsets of rows are, each a little above the last.
+    Counting,
+    /// This number, and those on either side of it.
+    Around(i64),
     Rising,
     Falling,
     SingleBits,
@@ -25,15 +30,19 @@ impl Filling {
     pub const FURTHER: [Self; 4] =
         [Self::Rising, Self::Falling, Self::SingleBits, Self::SingleHoles];
 
-    pub fn description(self) -> &'static str {
-        match self {
+    pub fn description(self) -> String {
+        let words = match self {
+            Self::Around(number) => return format!("numbers around {number}"),
+            Self::Zeros => "zeros",
+            Self::Counting => "numbers that count up",
             Self::Small => "small numbers",
             Self::Rising => "rising numbers",
             Self::Falling => "falling numbers",
             Self::SingleBits => "single bits",
             Self::Rounding => "floats whose sums round",
             Self::SingleHoles => "complements of single bits",
-        }
+        };
+        words.into()
     }
 
     pub fn buffer(self, element: Element, length: usize, random: &mut Rng) -> Buffer {
@@ -44,6 +53,11 @@ impl Filling {
         // Floats stay small, so that no order of adding them overflows.
         let width = if element.format().is_some() { 10 } else { element.width() };
         let value: i64 = match self {
+            Self::Zeros => return 0,
+            Self::Counting => return element.encode(2 * index as i64),
+            Self::Around(number) => {
+                return element.encode(number.wrapping_add([0, 1, 0, -1][random.usize(..4)]));
+            }
             Self::Rounding if let Some(format) = element.format() => {
                 let exponent = random.i32(0..i32::from(format.fraction_width()) + 3);
                 return format.encode((1.0 + random.f64_inclusive()) * 2f64.powi(exponent));

@@ -6,14 +6,14 @@
 //! go round a loop in step, and leave it together, as on the hardware.
 
 /// A place at which lanes wait for their turn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Stop {
     Block(usize),
     /// The end of an iteration of the cycle with this header.
     Repeat(usize),
 }
 
-#[derive(Default)]
+#[derive(Default, Hash)]
 pub(crate) struct Order {
     pub stops: Vec<Stop>,
     /// For each block, its index in `stops`.

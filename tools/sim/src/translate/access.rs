@@ -3,20 +3,10 @@
 use wavefold_target::{AddressSpace, RmwKind};
 
 use super::emitter::{Emitter, Supported};
-use super::shape::{Part, Scalar, Shape, words};
 use crate::abi::{LDS_APERTURE, PRIVATE_APERTURE};
 use crate::arithmetic::{FloatOp, IntOp, ScalarOp, low_bits};
-use crate::program::{Access, Action, Computation, Field, Pointer, Space};
-
-/// How an instruction accesses memory.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Manner {
-    pub align: u64,
-    pub atomic: bool,
-    pub volatile: bool,
-    /// Whether the memory is known not to change.
-    pub invariant: bool,
-}
+use crate::program::{Access, Action, Computation, Field, Manner, Pointer, Space};
+use crate::shape::{Part, Scalar, Shape, words};
 
 /// What a function's casts need to know.
 #[derive(Clone, Copy, Default)]
@@ -72,18 +62,17 @@ pub(crate) fn rmw_op(kind: RmwKind, operand: &Part) -> Supported<Option<ScalarOp
 }
 
 impl Emitter {
-    /// Where `size` bytes at a pointer are.
-    pub fn pointer(&mut self, pointer: &Part, size: u64, rules: CastRules) -> Supported<Pointer> {
+    pub fn pointer(&mut self, pointer: &Part, rules: CastRules) -> Supported<Pointer> {
         let (descriptor, word) = (Scalar::Int(128), Scalar::Int(32));
         let space = space_of(pointer.scalar)?;
         let address = match space {
             AddressSpace::BufferFatPointer => {
                 let fields = self.bitcast(std::slice::from_ref(pointer), &[word, descriptor]);
-                return Ok(self.buffer_pointer(&fields[1..], None, &fields[0], size));
+                return Ok(self.buffer_pointer(&fields[1..], None, &fields[0]));
             }
             AddressSpace::BufferStridedPointer => {
                 let fields = self.bitcast(std::slice::from_ref(pointer), &[word, word, descriptor]);
-                return Ok(self.buffer_pointer(&fields[2..], Some(&fields[1]), &fields[0], size));
+                return Ok(self.buffer_pointer(&fields[2..], Some(&fields[1]), &fields[0]));
             }
             AddressSpace::Constant32 => {
                 self.int_with(IntOp::Or, 64, pointer.reg(), rules.constant32_high_bits << 32)
@@ -92,7 +81,7 @@ impl Emitter {
         };
         let space = Space::of(space)
             .ok_or_else(|| format!("an access to address space {}", space.number()))?;
-        Ok(Pointer { space, address })
+        Ok(Pointer { space, address, room: None })
     }
 
     pub fn buffer_pointer(
@@ -100,15 +89,14 @@ impl Emitter {
         descriptor: &[Part],
         index: Option<&Part>,
         offset: &Part,
-        size: u64,
     ) -> Pointer {
         let halves = self.bitcast(descriptor, &[Scalar::Int(64); 2]);
         let descriptor = [halves[0].reg(), halves[1].reg()];
         let (index, offset) = (index.map(Part::reg), offset.reg());
-        Pointer {
-            space: Space::Global,
-            address: self.compute(Computation::BufferAddress { descriptor, index, offset, size }),
-        }
+        let [address, room] = [false, true].map(|gives_room| {
+            self.compute(Computation::Buffer { descriptor, index, offset, gives_room })
+        });
+        Pointer { space: Space::Global, address, room: Some(room) }
     }
 
     /// Adds a signed 64-bit number of bytes to the part of a pointer that is its offset.
@@ -152,7 +140,7 @@ impl Emitter {
                 return Ok(self.resize(pointer, to, false));
             }
             (Constant32, Flat | Global | Constant) => {
-                return Ok(Part::new(to, self.pointer(pointer, 0, rules)?.address));
+                return Ok(Part::new(to, self.pointer(pointer, rules)?.address));
             }
             (BufferResource, BufferFatPointer | BufferStridedPointer) => {
                 let zeros = self.integer(Scalar::Int(to.width() - pointer.width()), 0);
@@ -274,20 +262,13 @@ fn fields_of(part: &Part, offset: usize) -> impl Iterator<Item = Field> {
     })
 }
 
-fn access(
-    pointer: Pointer,
-    shape: &Shape,
-    Manner { align, atomic, volatile, invariant }: Manner,
-    fields: Vec<Field>,
-) -> Access {
+fn access(pointer: Pointer, shape: &Shape, manner: Manner, fields: Vec<Field>) -> Access {
     Access {
         pointer,
         size: shape.size,
-        align,
-        atomic,
-        volatile,
-        invariant,
+        manner,
         element: shape.element(),
+        addresses: shape.addresses().collect(),
         fields,
     }
 }

@@ -3,14 +3,15 @@
 use pliron::op::op_cast;
 use pliron::operation::Operation;
 use wavefold_dialects::prelude::*;
-use wavefold_dialects::{Md, interfaces, llx};
+use wavefold_dialects::{Intrinsic, Md, interfaces, llx};
 
-use super::Translator;
 use super::emitter::Supported;
-use super::intrinsics::{Intrinsic, base_name};
-use super::shape::{Part, Shape, words};
+use super::intrinsics::IntrinsicCall;
+use super::translator::Translator;
 use crate::foreign::SimulatedOp;
-use crate::program::Action;
+use crate::program::{Action, Opaque};
+use crate::races::Synchronization;
+use crate::shape::{Part, Shape, words};
 
 impl Translator<'_> {
     pub(super) fn call(&mut self, call: Call, shape: &Shape) -> Supported<Vec<Part>> {
@@ -18,11 +19,22 @@ impl Translator<'_> {
         let mut arguments = self.all_parts(&values)?;
         let callee = match call.callee(ctx) {
             Callee::Intrinsic(name) => {
+                let (intrinsic, meaning) = (Intrinsic::named(&name), call.op.meaning(ctx));
+                if let Some(input) = meaning.input {
+                    self.environment.require_input(&mut self.emitter, input);
+                }
+                if let Some(form) = intrinsic.form()
+                    && let Some(results) = self.formed(form, &arguments, shape)?
+                {
+                    return Ok(results);
+                }
                 let stored = values.first().filter(|_| name.contains("buffer.store"));
                 let stored = stored.map(|value| self.shape(value.get_type(ctx))).transpose()?;
                 let signature = call.signature(ctx);
-                let intrinsic = Intrinsic {
-                    name: base_name(&name),
+                let intrinsic = IntrinsicCall {
+                    full_name: &name,
+                    name: intrinsic.stem(),
+                    meaning,
                     arguments: &arguments,
                     strings: values
                         .iter()
@@ -69,6 +81,7 @@ impl Translator<'_> {
     }
 
     /// Assembly that only hides a value from the optimizer: it does nothing, or moves in a zero.
+    /// Or a barrier, as MLIR writes one.
     fn inline_asm(
         &mut self,
         template: &str,
@@ -83,6 +96,9 @@ impl Translator<'_> {
                 || statement.starts_with("s_nop")
                 || statement.starts_with("s_wait")
         };
+        if statements.clone().any(|statement| statement.starts_with("s_wait")) {
+            self.emitter.fence(Synchronization::WAIT);
+        }
         match statements.filter(|statement| !idle(statement)).collect::<Vec<_>>()[..] {
             [] => {
                 let inputs =
@@ -99,6 +115,10 @@ impl Translator<'_> {
                 } else {
                     Err(unsupported())
                 }
+            }
+            ["s_barrier"] | ["s_barrier_signal -1", "s_barrier_wait -1"] => {
+                self.emitter.barrier();
+                Ok(Vec::new())
             }
             ["v_mov_b32 $0, 0" | "s_mov_b32 $0, 0" | "s_mov_b64 $0, 0"] => {
                 Ok(shape.scalars.iter().map(|&scalar| self.emitter.integer(scalar, 0)).collect())
@@ -126,7 +146,7 @@ impl Translator<'_> {
             parts.extend(result);
         }
         self.emitter.push(Action::Foreign {
-            semantics: simulated.semantics(ctx),
+            semantics: Opaque(simulated.semantics(ctx)),
             operands,
             results,
         });

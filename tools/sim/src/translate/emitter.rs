@@ -2,10 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::shape::{Part, Scalar};
 use crate::arithmetic::{Format, IntOp, Promises, Relations, ScalarOp, WideOp, Word, low_bits};
 use crate::fault::FaultKind;
-use crate::program::{Action, BitField, Computation, Instruction, Reg, Site, WaveOp};
+use crate::incident::Site;
+use crate::program::{Action, BitField, Computation, Instruction, Reg, WaveOp};
+use crate::races::{Reach, Synchronization};
+use crate::shape::{Part, Scalar};
 
 /// The error names what the simulator does not support.
 pub(crate) type Supported<T> = Result<T, String>;
@@ -17,6 +19,8 @@ pub(crate) struct Emitter {
     pub site: Site,
     /// Whether anything uses the result of that op.
     pub result_is_used: bool,
+    /// Whether that op counts as an instruction.
+    pub is_instruction: bool,
     /// The registers of the current function so far.
     pub register_count: u32,
     pub constants: Vec<Word>,
@@ -31,6 +35,16 @@ impl Emitter {
     pub fn fault(&mut self, kind: FaultKind) {
         let never = self.constant(0);
         self.push(Action::Require(never, kind));
+    }
+
+    pub fn fence(&mut self, how: Synchronization) {
+        self.is_instruction &= how.reach > Reach::Wave;
+        self.push(Action::Fence(how));
+    }
+
+    pub fn barrier(&mut self) {
+        self.push(Action::BarrierSignal);
+        self.push(Action::BarrierWait);
     }
 
     pub fn word(&mut self, word: Word) -> Reg {

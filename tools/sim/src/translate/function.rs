@@ -4,11 +4,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use wavefold_dialects::prelude::*;
 use wavefold_dialects::{edges, switch_cases};
 
-use super::Translator;
 use super::emitter::Supported;
-use super::shape::{Part, words};
+use super::guesses::first_guesses;
+use super::translator::Translator;
+use super::whole_wave::enable_all_lanes;
 use crate::fault::FaultKind;
-use crate::program::{self, Action, Block, Edge, Exit, Order, Reg, Site, Stop, enable_all_lanes};
+use crate::incident::Site;
+use crate::program::{self, Action, Block, Edge, Exit, Manner, Order, Reg, Stop};
+use crate::shape::{Part, words};
 
 impl Translator<'_> {
     pub(super) fn function(&mut self, function: Function) -> Result<program::Function, String> {
@@ -22,6 +25,7 @@ impl Translator<'_> {
         let high_bits = function.attribute(ctx, "amdgpu-32bit-address-high-bits");
         self.casts.constant32_high_bits =
             high_bits.and_then(|text| parse_integer(&text)).unwrap_or(0);
+        self.guesses = first_guesses(ctx, function);
         self.emitter.register_count = 0;
         self.emitter.instructions.clear();
 
@@ -54,19 +58,23 @@ impl Translator<'_> {
         }
 
         // In this order each value is defined before it is used. Blocks that it lacks never run.
-        let unreached = || Block {
-            instructions: Vec::new(),
-            exit: Exit::Return(Vec::new()),
-            exit_site: Site::default(),
-            cost: 0,
-        };
-        let mut blocks: Vec<Block> = sources.iter().map(|_| unreached()).collect();
+        sources.iter().for_each(|_| _ = self.new_block());
         for stop in &order.stops {
             if let Stop::Block(index) = *stop {
-                blocks[index] = self.block(sources[index], &numbers);
+                self.open = index;
+                let terminator = self.ops_before_the_last(sources[index]);
+                let exit = self.exit(terminator, &numbers);
+                self.close(exit.unwrap_or_else(|what| Exit::Fault(FaultKind::Unsupported(what))));
             }
         }
+        let mut blocks = std::mem::take(&mut self.blocks);
         enable_all_lanes(&mut blocks);
+        // Ops with regions have added blocks.
+        let targets = |block: &Block| match &block.exit {
+            Exit::Branch { edges, .. } => edges.iter().map(|edge| edge.target).collect(),
+            _ => Vec::new(),
+        };
+        let order = Order::new(&blocks.iter().map(targets).collect::<Vec<_>>());
         Ok(program::Function {
             name,
             parameters,
@@ -90,19 +98,45 @@ impl Translator<'_> {
             let align = signature.param(index).number("align").unwrap_or(align);
             self.emitter.push(Action::Alloca { result: copy.reg(), count, size, align });
             let (to, from) = (
-                self.emitter.pointer(&copy, size, self.casts)?,
-                self.emitter.pointer(&original, size, self.casts)?,
+                self.emitter.pointer(&copy, self.casts)?,
+                self.emitter.pointer(&original, self.casts)?,
             );
-            self.emitter.push(Action::CopyBytes { to, from, length, aligns: [1; 2] });
+            self.emitter.push(Action::CopyBytes {
+                to: (to, Manner::PLAIN),
+                from: (from, Manner::PLAIN),
+                length,
+            });
             self.values.insert(parameter, vec![copy]);
         }
         Ok(())
     }
 
-    fn block(&mut self, block: BlockPtr, numbers: &FxHashMap<BlockPtr, usize>) -> Block {
-        let (ctx, terminator) = (self.ctx, block.terminator(self.ctx));
-        let mut cost = 1;
-        for op in block.ops(ctx).into_iter().filter(|&op| op != terminator) {
+    pub(super) fn new_block(&mut self) -> usize {
+        let (instructions, exit) = (Vec::new(), Exit::Return(Vec::new()));
+        self.blocks.push(Block {
+            instructions,
+            exit,
+            exit_site: Site::default(),
+            counted: Vec::new(),
+        });
+        self.blocks.len() - 1
+    }
+
+    /// Ends the open block, at the op that was located last.
+    pub(super) fn close(&mut self, exit: Exit) {
+        self.blocks[self.open] = Block {
+            instructions: std::mem::take(&mut self.emitter.instructions),
+            exit,
+            exit_site: self.emitter.site,
+            counted: std::mem::take(&mut self.counted),
+        };
+    }
+
+    /// Translates them, then locates the last and gives it.
+    pub(super) fn ops_before_the_last(&mut self, block: BlockPtr) -> OpPtr {
+        let (ctx, mut ops) = (self.ctx, block.ops(self.ctx));
+        let last = ops.pop().expect("a verified block is not empty");
+        for op in ops {
             let opcode = op.opcode(ctx);
             if matches!(opcode, Opcode::DebugRecord | Opcode::Metadata) {
                 continue;
@@ -111,7 +145,7 @@ impl Translator<'_> {
             let is_constant = opcode.is_literal()
                 || opcode == Opcode::Aggregate
                 || op.flags(ctx).contains(Flags::CONSTANT_EXPR);
-            cost += u64::from(!is_constant);
+            self.emitter.is_instruction = !is_constant;
             if let Err(what) = self.op(op, opcode) {
                 // A constant is no instruction, and may stand far from the lanes that need it.
                 if is_constant {
@@ -120,23 +154,16 @@ impl Translator<'_> {
                     self.emitter.fault(FaultKind::Unsupported(what));
                 }
             }
+            self.counted.extend(self.emitter.is_instruction.then_some(self.emitter.site));
         }
-        self.locate(terminator);
-        let exit = self
-            .exit(terminator, numbers)
-            .unwrap_or_else(|what| Exit::Fault(FaultKind::Unsupported(what)));
-        Block {
-            instructions: std::mem::take(&mut self.emitter.instructions),
-            exit,
-            exit_site: self.emitter.site,
-            cost,
-        }
+        self.locate(last);
+        last
     }
 
     /// Makes `op` the source of the next instructions, and checks the operands said to be uniform.
-    fn locate(&mut self, op: OpPtr) {
+    pub(super) fn locate(&mut self, op: OpPtr) {
         self.emitter.site = Site(self.sites.len() as u32);
-        self.sites.push(op.location(self.ctx));
+        self.sites.push((op, self.current));
         let Some(is_uniform) = self.uniform_uses else { return };
         for (operand, value) in op
             .operands(self.ctx)
@@ -156,8 +183,9 @@ impl Translator<'_> {
         let (ctx, operands) = (self.ctx, op.operands(self.ctx));
         let mut ways = Vec::new();
         for edge in edges(ctx, op) {
-            let copies = self.copies(&edge.target.arguments(ctx), &operands[edge.operands])?;
-            ways.push(Edge { target: numbers[&edge.target], copies });
+            let phis = self.all_parts(&edge.target.arguments(ctx))?.concat();
+            let values = self.all_parts(&operands[edge.operands])?.concat();
+            ways.push(self.edge(numbers[&edge.target], &phis, &values));
         }
         let (selector, cases) = match op.opcode(ctx) {
             Opcode::Br => (None, Vec::new()),
@@ -183,9 +211,8 @@ impl Translator<'_> {
     }
 
     /// Phis change all at once, so a source that is also a target is first set aside.
-    fn copies(&mut self, phis: &[Value], values: &[Value]) -> Supported<Vec<(Reg, Reg)>> {
-        let (targets, sources) =
-            (words(&self.all_parts(phis)?.concat()), words(&self.all_parts(values)?.concat()));
+    pub(super) fn edge(&mut self, target: usize, phis: &[Part], values: &[Part]) -> Edge {
+        let (targets, sources) = (words(phis), words(values));
         let overwritten: FxHashSet<Reg> = targets.iter().copied().collect();
         let (mut set_aside, mut copies) = (Vec::new(), Vec::new());
         for (to, mut from) in targets.into_iter().zip(sources).filter(|(to, from)| to != from) {
@@ -196,7 +223,7 @@ impl Translator<'_> {
             copies.push((to, from));
         }
         set_aside.append(&mut copies);
-        Ok(set_aside)
+        Edge { target, copies: set_aside }
     }
 
     pub(super) fn parts(&mut self, value: Value) -> Supported<Vec<Part>> {

@@ -1,16 +1,16 @@
 //! The ops of the `gpu` and `amdgpu` dialects.
 
 use wavefold_dialects::prelude::*;
-use wavefold_dialects::{amdgpu, gpu, lds};
+use wavefold_dialects::{Form, amdgpu, gpu, lds};
 
-use super::Translator;
-use super::access::{Manner, aperture};
+use super::access::aperture;
 use super::emitter::Supported;
 use super::math::combiner;
-use super::shape::{Part, Scalar, Shape};
+use super::translator::Translator;
 use super::wave::{self, Operand};
 use crate::arithmetic::{IntOp, ScalarOp};
-use crate::program::{Action, Id, Reg, WaveOp};
+use crate::program::{Id, Manner, Reg, WaveOp};
+use crate::shape::{Part, Scalar, Shape};
 
 fn combining_op(how: gpu::Combiner, value: &[Part]) -> Supported<ScalarOp> {
     combiner(how.keyword(), &value[0])?.ok_or_else(|| format!("a reduction by {}", how.keyword()))
@@ -24,16 +24,14 @@ impl Translator<'_> {
         operands: &[Vec<Part>],
         shape: &Shape,
     ) -> Supported<Vec<Part>> {
+        if let Some(results) = self.formed(Form::of(self.ctx, op, opcode), operands, shape)? {
+            return Ok(results);
+        }
         if let Some(reg) = self.scalar_result(op, opcode, operands)? {
             return Ok(vec![Part::new(shape.scalars[0], reg)]);
         }
         let (ctx, target, e) = (self.ctx, &self.environment.target, &mut self.emitter);
         Ok(match (opcode, operands) {
-            (Opcode::Ballot, [condition]) => vec![e.ballot(condition[0].reg(), shape.scalars[0])],
-            (Opcode::ReadLane, [value, lane]) => {
-                e.across_lanes(WaveOp::ReadLane, value, &[Operand::Same(lane[0].reg())])
-            }
-            (Opcode::ReadFirstLane, [value]) => e.across_lanes(WaveOp::ReadFirstLane, value, &[]),
             (Opcode::Shuffle, [value, amount]) => {
                 let (lane, amount) = (e.id(Id::Lane), amount[0].reg());
                 let source = match op.props(ctx) {
@@ -67,33 +65,14 @@ impl Translator<'_> {
                 ]
                 .concat()
             }
-            (Opcode::Barrier, []) => {
-                if matches!(op.props(ctx), gpu::Barrier::Workgroup | gpu::Barrier::WorkgroupFenced)
-                {
-                    e.push(Action::BarrierSignal);
-                    e.push(Action::BarrierWait);
-                }
-                Vec::new()
-            }
-            (Opcode::IsSpace, [pointers]) => {
-                let amdgpu::Space(space) = op.props(ctx);
-                pointers
-                    .iter()
-                    .map(|pointer| e.is_in_space(pointer, space))
-                    .collect::<Supported<_>>()?
-            }
             (Opcode::BufferAtomic, [value, descriptor, index @ .., offset, scalar_offset, _]) => {
                 let offset = Part::new(
                     Scalar::Int(32),
                     e.int(IntOp::Add, 32, offset[0].reg(), scalar_offset[0].reg()),
                 );
-                let pointer = e.buffer_pointer(
-                    descriptor,
-                    index.first().map(|index| &index[0]),
-                    &offset,
-                    shape.size,
-                );
-                let manner = Manner { align: 1, atomic: true, ..Manner::default() };
+                let pointer =
+                    e.buffer_pointer(descriptor, index.first().map(|index| &index[0]), &offset);
+                let manner = Manner::RELAXED;
                 e.update(pointer, shape, manner, op.props::<amdgpu::BufferAtomic>(ctx).kind, value)?
             }
             (Opcode::Dpp, [old, value]) => {
@@ -111,16 +90,6 @@ impl Translator<'_> {
                 };
                 e.permlane16(target, permute, [old, value], [low[0].reg(), high[0].reg()])
             }
-            (Opcode::Permlane64, [value]) => e.permlane64(target, value),
-            (Opcode::WriteLane, [value, lane, old]) => e.across_lanes(
-                WaveOp::WriteLane,
-                value,
-                &[Operand::Same(lane[0].reg()), Operand::Each(old)],
-            ),
-            (Opcode::SetInactive, [value, fill]) => {
-                e.across_lanes(WaveOp::SetInactive, value, &[Operand::Each(fill)])
-            }
-            (Opcode::StrictWwm, [value]) => e.across_lanes(WaveOp::LeaveWholeWave, value, &[]),
             _ => return Err(self.op_name(op)),
         })
     }
@@ -152,18 +121,6 @@ impl Translator<'_> {
                 },
                 &[condition[0].reg()],
             ),
-            (Opcode::Id, []) => match op.props(ctx) {
-                gpu::Id::WorkItemX => e.id(Id::WorkItem(0)),
-                gpu::Id::WorkItemY => e.id(Id::WorkItem(1)),
-                gpu::Id::WorkItemZ => e.id(Id::WorkItem(2)),
-                gpu::Id::WorkgroupX => e.id(Id::Workgroup(0)),
-                gpu::Id::WorkgroupY => e.id(Id::Workgroup(1)),
-                gpu::Id::WorkgroupZ => e.id(Id::Workgroup(2)),
-                gpu::Id::Lane => e.id(Id::Lane),
-                gpu::Id::WaveSize => e.constant(self.environment.target.wave_size().into()),
-                _ => return Ok(None),
-            },
-            (Opcode::Live, []) => e.id(Id::Live),
             (Opcode::Aperture, []) => {
                 e.word(aperture(op.props::<amdgpu::Space>(ctx).0).map(|base| base >> 32).into())
             }

@@ -167,7 +167,9 @@ impl LdsLayout {
             frame = Some(("the kernel's frame with its dynamic LDS", 0, size));
         }
         for (name, base, size) in frame.into_iter().chain(dynamic) {
-            image.place(Home::Lds, Region::new(name, base, Bytes::undefined(size as usize)), None);
+            let is_dynamic_lds = self.uses_dynamic && base + size >= self.dynamic_base;
+            let region = Region::new(name, base, Bytes::undefined(size as usize));
+            image.place(Home::Lds, Region { is_dynamic_lds, ..region }, None);
         }
         Ok(self.frame_size)
     }

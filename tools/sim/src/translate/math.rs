@@ -4,8 +4,8 @@
 use std::f64::consts::TAU;
 
 use super::emitter::{Emitter, Supported};
-use super::shape::{Part, Scalar};
 use crate::arithmetic::{FloatOp, IntOp, Promises, Relations, ScalarOp, low_bits};
+use crate::shape::{Part, Scalar};
 
 fn integer_op(name: &str) -> Option<IntOp> {
     Some(match name {

@@ -2,17 +2,17 @@
 
 use pliron::operation::Operation;
 use wavefold_dialects::prelude::*;
-use wavefold_dialects::{Gep, amdgpu};
+use wavefold_dialects::{Access, Gep, amdgpu, interfaces};
 use wavefold_target::AddressSpace;
 
-use super::Translator;
-use super::access::Manner;
 use super::emitter::Supported;
-use super::shape::{Part, Scalar, Shape};
+use super::translator::Translator;
 use super::types::address_space;
 use crate::arithmetic::{FloatOp, IntOp, Promises, Relations, ScalarOp};
 use crate::fault::FaultKind;
-use crate::program::{Action, Computation};
+use crate::program::{Action, Computation, Manner};
+use crate::races::Synchronization;
+use crate::shape::{Part, Scalar, Shape};
 
 fn int_op(opcode: Opcode) -> Option<IntOp> {
     Some(match opcode {
@@ -106,9 +106,13 @@ impl Translator<'_> {
             Opcode::Call => {
                 self.call(Call::of(ctx, op).ok_or_else(|| self.op_name(op))?, &shape)?
             }
-            Opcode::Other => self.foreign(op, operands)?,
+            Opcode::Other => match interfaces::control_of(ctx, op) {
+                Some(control) => self.regions(op, control)?,
+                None => self.foreign(op, operands)?,
+            },
             _ => self.instruction(op, opcode, &operands, &shape)?,
         };
+        self.question_narrow_ballot(op, &parts);
         for result in results.into_iter().rev() {
             let shape = self.shape(result.get_type(ctx))?;
             let fits = |(part, scalar): (&Part, &Scalar)| {
@@ -136,7 +140,11 @@ impl Translator<'_> {
         let ctx = self.ctx;
         Ok(match (opcode, operands) {
             (Opcode::Aggregate, _) => operands.concat(),
-            (Opcode::Fence, _) => Vec::new(),
+            (Opcode::Fence, _) => {
+                let access = Access::of_fence(ctx, op);
+                self.emitter.fence(Synchronization::of(&access, access.ordering));
+                Vec::new()
+            }
             (Opcode::Bitcast, [value]) => self.emitter.bitcast(value, &shape.scalars),
             (Opcode::ExtractValue, [aggregate]) => aggregate
                 [self.member_range(op.operand(ctx, 0).get_type(ctx), &op.value_indices(ctx))?]
@@ -175,7 +183,7 @@ impl Translator<'_> {
             }
             (Opcode::Load, [pointer]) => {
                 let (pointer, manner) = (
-                    self.emitter.pointer(&pointer[0], shape.size, self.casts)?,
+                    self.emitter.pointer(&pointer[0], self.casts)?,
                     self.manner(op, op.result_type(ctx))?,
                 );
                 self.emitter.load(pointer, shape, manner)
@@ -183,7 +191,7 @@ impl Translator<'_> {
             (Opcode::Store, [value, pointer]) => {
                 let ty = op.operand(ctx, 0).get_type(ctx);
                 let (shape, manner) = (self.shape(ty)?, self.manner(op, ty)?);
-                let pointer = self.emitter.pointer(&pointer[0], shape.size, self.casts)?;
+                let pointer = self.emitter.pointer(&pointer[0], self.casts)?;
                 // A retry loop hands on the bits of a float, which must be compared as one.
                 let cast = op.operand(ctx, 0).defined_by(ctx, Opcode::Bitcast);
                 let source = cast.map(|cast| self.parts(cast.operand(ctx, 0))).transpose()?;
@@ -351,7 +359,8 @@ impl Translator<'_> {
             || op.metadata(self.ctx, "invariant.load").is_some();
         Ok(Manner {
             align,
-            atomic: false,
+            atomic: None,
+            is_guess: self.guesses.contains(&op),
             volatile: op.flags(self.ctx).contains(Flags::VOLATILE),
             invariant,
         })
@@ -361,12 +370,13 @@ impl Translator<'_> {
         let (ctx, access) = (self.ctx, atomic.access(self.ctx));
         let (shape, address) =
             (self.shape(atomic.value_type(ctx))?, self.part(atomic.pointer(ctx))?);
-        let pointer = self.emitter.pointer(&address, shape.size, self.casts)?;
+        let pointer = self.emitter.pointer(&address, self.casts)?;
+        let orderings = [access.ordering, access.failure.unwrap_or(access.ordering)];
         let manner = Manner {
             align: access.align.unwrap_or(1).into(),
-            atomic: true,
+            atomic: Some(orderings.map(|ordering| Synchronization::of(&access, ordering))),
             volatile: access.volatile,
-            invariant: false,
+            ..Manner::PLAIN
         };
         if atomic.opcode == Opcode::AtomicLoad {
             return Ok(self.emitter.load(pointer, &shape, manner));

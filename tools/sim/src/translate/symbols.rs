@@ -1,12 +1,11 @@
 //! The addresses of functions and variables, constants, and what variables start as.
 
 use wavefold_dialects::prelude::*;
-use wavefold_dialects::{Global, Initializer, SymbolId};
+use wavefold_dialects::{Global, Initializer, SymbolId, SymbolText};
 use wavefold_target::AddressSpace;
 
-use super::Translator;
 use super::emitter::Supported;
-use super::shape::{Part, Scalar};
+use super::translator::{Pending, Translator, Variable};
 use super::types::{address_space, members, scalar_of};
 use crate::abi;
 use crate::argument::Element;
@@ -16,19 +15,7 @@ use crate::image::Home;
 use crate::memory::Region;
 use crate::outcome::{Output, Record};
 use crate::pointers::Pointers;
-
-/// A symbol that has an address, but no contents yet.
-pub(super) enum Pending {
-    Function(Function),
-    Variable(Variable),
-}
-
-pub(super) struct Variable {
-    global: Global,
-    home: Home,
-    base: u64,
-    size: u64,
-}
+use crate::shape::{Part, Scalar};
 
 impl Translator<'_> {
     pub(super) fn address_of_name(&mut self, name: &Identifier) -> Supported<u64> {
@@ -112,13 +99,28 @@ impl Translator<'_> {
         let writable = !global.is_constant(ctx);
         let plain_name =
             self.module.symbol(&global.identifier(ctx)).map(|symbol| symbol.name.plain());
-        let is_output = writable && matches!(home, Home::Global | Home::NearGlobal);
-        let output = plain_name.filter(|_| is_output).map(|name| Record {
+        let variable = plain_name
+            .map(Output::Variable)
+            .filter(|_| matches!(home, Home::Global | Home::NearGlobal));
+        let is_blank = matches!(
+            global.initializer(ctx),
+            Initializer::Constant(Constant::Zero | Constant::Undef | Constant::Poison)
+        ) || bytes == Bytes::zeros(bytes.len());
+        let is_from_host = SymbolText::of(ctx, global.0).infix.contains("externally_initialized");
+        let input = variable.clone().filter(|_| is_blank && is_from_host);
+        if let Some(supply) = input.as_ref().and_then(|input| self.supplies.get(input)) {
+            bytes = supply.bytes.cycled(bytes.len());
+        }
+        let output = variable.filter(|_| writable).map(|variable| Record {
             initial: Some(bytes.clone()),
             pointers: self.pointers_in(ty),
-            ..Record::new(Output::Variable(name), self.element_of(ty))
+            ..Record::new(variable, self.element_of(ty))
         });
-        self.image.place(home, Region { writable, ..Region::new(name, base, bytes) }, output);
+        self.image.place(
+            home,
+            Region { writable, input, ..Region::new(name, base, bytes) },
+            output,
+        );
         Ok(())
     }
 

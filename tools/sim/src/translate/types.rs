@@ -1,16 +1,13 @@
 //! From the IR's types to [`Shape`]s.
 
-use std::rc::Rc;
-
 use wavefold_dialects::prelude::*;
 use wavefold_dialects::{Convention, Module};
 use wavefold_target::{AddressSpace, Target};
 
-use super::Translator;
 use super::emitter::Supported;
-use super::shape::{Scalar, Shape};
 use crate::arithmetic::Format;
 use crate::parameters::Parameter;
+use crate::shape::{Scalar, Shape};
 
 /// The most scalars of one value, and the most bits of one integer.
 const MAX_SCALARS: u64 = 1 << 16;
@@ -23,7 +20,7 @@ pub(super) fn address_space(module: &Module, number: u32) -> Option<AddressSpace
     AddressSpace::from_number(number)
 }
 
-fn unsupported(ctx: &Context, ty: TypeHandle) -> String {
+pub(super) fn unsupported(ctx: &Context, ty: TypeHandle) -> String {
     format!("a value of type {}", ty.spelling(ctx))
 }
 
@@ -110,45 +107,4 @@ pub(crate) fn parameters(
         })
     };
     function.parameters(ctx).into_iter().enumerate().map(parameter).collect()
-}
-
-impl Translator<'_> {
-    pub(super) fn shape(&mut self, ty: TypeHandle) -> Supported<Rc<Shape>> {
-        if let Some(shape) = self.shapes.get(&ty) {
-            return Ok(shape.clone());
-        }
-        let shape = Rc::new(shape_of(self.ctx, self.module, ty)?);
-        self.shapes.insert(ty, shape.clone());
-        Ok(shape)
-    }
-
-    /// The size of an array element of this type, and its ABI alignment.
-    pub(super) fn size_and_align(&self, ty: TypeHandle) -> Supported<(u64, u64)> {
-        let layout =
-            self.module.layout.of(self.ctx, ty).ok_or_else(|| unsupported(self.ctx, ty))?;
-        Ok((layout.size, layout.align))
-    }
-
-    /// Which scalars of an aggregate belong to the member at `path`.
-    pub(super) fn member_range(
-        &mut self,
-        mut ty: TypeHandle,
-        path: &[u32],
-    ) -> Supported<std::ops::Range<usize>> {
-        let mut start = 0;
-        for &index in path {
-            let member =
-                ty.member(self.ctx, index.into()).ok_or_else(|| unsupported(self.ctx, ty))?;
-            match ty.fields(self.ctx) {
-                Some((fields, _)) => {
-                    for &field in &fields[..index as usize] {
-                        start += self.shape(field)?.scalars.len();
-                    }
-                }
-                None => start += index as usize * self.shape(member)?.scalars.len(),
-            }
-            ty = member;
-        }
-        Ok(start..start + self.shape(ty)?.scalars.len())
-    }
 }

@@ -3,10 +3,10 @@
 use wavefold_target::{Dpp, Generation, Target};
 
 use super::emitter::Emitter;
-use super::shape::{Part, Scalar};
 use crate::arithmetic::{FloatOp, IntOp, ScalarOp, Word, low_bits};
 use crate::fault::FaultKind;
-use crate::program::{Computation, Id, Reg, WaveOp};
+use crate::program::{Action, Computation, Id, Reg, WaveOp};
+use crate::shape::{Part, Scalar};
 
 /// Stands for the parts of an operand in [`Emitter::across_lanes`], or for one register as it is.
 #[derive(Clone, Copy)]
@@ -111,6 +111,8 @@ impl Emitter {
     pub fn permuted_lane(&mut self, target: &Target, address: Reg) -> Reg {
         let within = u64::from(target.bpermute_reach() - 1);
         let (lane, index) = (self.id(Id::Lane), self.int_with(IntOp::LShr, 32, address, 2));
+        self.question_lane(target, index);
+        self.push(Action::CountPermute);
         let group = self.int_with(IntOp::And, 32, lane, 63 & !within);
         let index = self.int_with(IntOp::And, 32, index, within);
         self.int(IntOp::Or, 32, group, index)

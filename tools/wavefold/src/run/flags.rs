@@ -13,6 +13,9 @@ pub(crate) struct LaunchFlags {
     /// The number of workgroups
     #[arg(long, value_name = "X[,Y,Z]", value_parser = sides)]
     pub groups: Option<[u32; 3]>,
+    /// The work-items of the whole grid, in place of --groups; the last workgroups may be ragged
+    #[arg(long, value_name = "X[,Y,Z]", value_parser = sides, conflicts_with = "groups")]
+    pub grid_size: Option<[u32; 3]>,
     /// The work-items in a workgroup
     #[arg(long, value_name = "X[,Y,Z]", value_parser = sides)]
     group_size: Option<[u32; 3]>,
@@ -31,6 +34,9 @@ pub(crate) struct LaunchFlags {
     /// The instructions that one workgroup may run [default: 10000000]
     #[arg(long, value_name = "N")]
     pub max_steps: Option<u64>,
+    /// Run on after a race, or after waves meet at different barriers
+    #[arg(long)]
+    pub allow_races: bool,
 }
 
 fn sides(text: &str) -> Result<[u32; 3], String> {
@@ -47,7 +53,7 @@ fn mask(text: &str) -> Result<u64, std::num::ParseIntError> {
 }
 
 impl LaunchFlags {
-    /// The launch that the flags describe, but for the seed.
+    /// The launch that the flags describe, but for the seed and races.
     pub fn launch<'a>(&self, kernel: &str, target: Target, wave_size: Option<u32>) -> Launch<'a> {
         fn given<'a, T>(
             launch: Launch<'a>,
@@ -60,6 +66,7 @@ impl LaunchFlags {
             self.arguments.iter().cloned().fold(Launch::new(kernel).target(target), Launch::arg);
         launch = given(launch, wave_size, Launch::wave_size);
         launch = given(launch, self.groups, Launch::groups);
+        launch = given(launch, self.grid_size, Launch::grid_size);
         launch = given(launch, self.group_size, Launch::group_size);
         launch = given(launch, self.dynamic_lds, Launch::dynamic_lds);
         launch = given(launch, self.helper_lanes, Launch::helper_lanes);

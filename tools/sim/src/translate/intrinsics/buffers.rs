@@ -1,15 +1,15 @@
 //! The `amdgcn` intrinsics that make and use buffer descriptors.
 
-use wavefold_target::RmwKind;
+use wavefold_dialects::amdgpu::BufferAtomic;
 
-use super::Intrinsic;
+use super::call::IntrinsicCall;
 use crate::abi::DescriptorLayout;
 use crate::arithmetic::IntOp;
-use crate::translate::access::Manner;
+use crate::program::Manner;
+use crate::shape::{Part, Scalar};
 use crate::translate::emitter::{Emitter, Supported};
-use crate::translate::shape::{Part, Scalar};
 
-impl Intrinsic<'_> {
+impl IntrinsicCall<'_> {
     /// The flags choose formats and swizzling, which plain accesses ignore.
     pub(super) fn make_descriptor(&self, e: &mut Emitter) -> Supported<Vec<Part>> {
         let DescriptorLayout { base, stride, records } =
@@ -52,9 +52,13 @@ impl Intrinsic<'_> {
             Scalar::Int(32),
             e.int(IntOp::Add, 32, self.reg(offsets)?, self.reg(offsets + 1)?),
         );
-        let pointer = e.buffer_pointer(self.parts(values)?, index, &offset, self.shape.size);
-        let manner =
-            Manner { align: 1, atomic: access.starts_with("atomic."), ..Manner::default() };
+        let pointer = e.buffer_pointer(self.parts(values)?, index, &offset);
+        let volatile = self.meaning.volatile;
+        let manner = if self.meaning.atomic {
+            Manner::RELAXED
+        } else {
+            Manner { volatile, ..Manner::PLAIN }
+        };
         Ok(match access {
             "load" => Some(e.load(pointer, self.shape, manner)),
             "store" => {
@@ -67,23 +71,12 @@ impl Intrinsic<'_> {
                 results.pop();
                 Some(results)
             }
-            _ => match access.strip_prefix("atomic.").and_then(buffer_atomic_kind) {
-                Some(kind) => Some(e.update(pointer, self.shape, manner, kind, self.parts(0)?)?),
+            _ => match BufferAtomic::of_intrinsic(self.full_name) {
+                Some(BufferAtomic { kind, .. }) => {
+                    Some(e.update(pointer, self.shape, manner, kind, self.parts(0)?)?)
+                }
                 None => None,
             },
         })
     }
-}
-
-fn buffer_atomic_kind(name: &str) -> Option<RmwKind> {
-    RmwKind::from_keyword(match name {
-        "swap" => "xchg",
-        "smax" => "max",
-        "smin" => "min",
-        "inc" => "uinc_wrap",
-        "dec" => "udec_wrap",
-        "cond.sub.u32" => "usub_cond",
-        "sub.clamp.u32" => "usub_sat",
-        same => same,
-    })
 }

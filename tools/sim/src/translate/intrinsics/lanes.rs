@@ -2,16 +2,16 @@
 
 use wavefold_target::{Dpp, Generation};
 
-use super::Intrinsic;
+use super::call::IntrinsicCall;
 use crate::arithmetic::{IntOp, Relations, ScalarOp};
 use crate::fault::FaultKind;
-use crate::program::{Id, Reg, WaveOp};
+use crate::program::{Action, Id, Reg, WaveOp};
+use crate::shape::Part;
 use crate::translate::emitter::{Emitter, Supported};
 use crate::translate::math::combiner;
-use crate::translate::shape::Part;
 use crate::translate::wave::Operand;
 
-impl Intrinsic<'_> {
+impl IntrinsicCall<'_> {
     pub(super) fn between_lanes(
         &self,
         e: &mut Emitter,
@@ -20,7 +20,6 @@ impl Intrinsic<'_> {
         let target = &self.environment.target;
         let first = self.arguments.first().map_or(&[][..], Vec::as_slice);
         Ok(Some(match name {
-            "ballot" => vec![e.ballot(self.reg(0)?, self.result_scalar()?)],
             "icmp" | "fcmp" => {
                 let condition = self.comparison(e)?;
                 vec![e.ballot(condition, self.result_scalar()?)]
@@ -32,17 +31,7 @@ impl Intrinsic<'_> {
             }
             "mbcnt.lo" => self.result(e.count_below(self.reg(0)?, 0, self.reg(1)?))?,
             "mbcnt.hi" => self.result(e.count_below(self.reg(0)?, 32, self.reg(1)?))?,
-            "readfirstlane" => e.across_lanes(WaveOp::ReadFirstLane, first, &[]),
-            "readlane" => e.across_lanes(WaveOp::ReadLane, first, &[Operand::Same(self.reg(1)?)]),
-            "writelane" => e.across_lanes(
-                WaveOp::WriteLane,
-                first,
-                &[Operand::Same(self.reg(1)?), Operand::Each(self.parts(2)?)],
-            ),
-            "set.inactive" => {
-                e.across_lanes(WaveOp::SetInactive, first, &[Operand::Each(self.parts(1)?)])
-            }
-            "strict.wwm" | "wwm" => e.across_lanes(WaveOp::LeaveWholeWave, first, &[]),
+            "wwm" => e.across_lanes(WaveOp::LeaveWholeWave, first, &[]),
             // Helper lanes run everywhere here.
             "wqm" | "softwqm" | "strict.wqm" => first.to_vec(),
             "update.dpp" => {
@@ -104,7 +93,6 @@ impl Intrinsic<'_> {
                 ]
                 .concat()
             }
-            "permlane64" => e.permlane64(target, first),
             "ds.bpermute" | "ds.permute" => {
                 let (op, lane) = (
                     if name == "ds.permute" { WaveOp::Scatter } else { WaveOp::Gather },
@@ -113,6 +101,7 @@ impl Intrinsic<'_> {
                 e.across_lanes(op, self.parts(1)?, &[Operand::Same(lane)])
             }
             "ds.swizzle" => {
+                e.push(Action::CountPermute);
                 e.across_lanes(WaveOp::Swizzle(self.immediate(e, 1)? as u16), first, &[])
             }
             "wave.shuffle" => {

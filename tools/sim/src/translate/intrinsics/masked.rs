@@ -1,19 +1,17 @@
 //! `llvm.masked.{load,store,gather,scatter}`, element by element.
 
-use super::Intrinsic;
-use crate::abi::OUTSIDE_BUFFER;
-use crate::program::Pointer;
-use crate::translate::access::Manner;
+use super::call::IntrinsicCall;
+use crate::program::{Manner, Pointer};
+use crate::shape::{Part, Scalar, Shape};
 use crate::translate::emitter::{Emitter, Supported};
-use crate::translate::shape::{Part, Scalar, Shape};
 
-impl Intrinsic<'_> {
+impl IntrinsicCall<'_> {
     /// Older forms have an alignment before the mask, so the mask is counted from the end.
     pub(super) fn masked_load(&self, e: &mut Emitter) -> Supported<Vec<Part>> {
         let [pointers, .., mask, others] = self.arguments else { return Err(self.unknown()) };
         let elements = others.iter().zip(mask).enumerate().map(|(index, (other, wanted))| {
             let (pointer, shape) = self.masked_element(e, pointers, index, other, wanted)?;
-            let loaded = e.load(pointer, &shape, Manner { align: 1, ..Manner::default() });
+            let loaded = e.load(pointer, &shape, Manner::PLAIN);
             Ok(e.select(wanted.reg(), &loaded[0], other))
         });
         elements.collect()
@@ -23,8 +21,7 @@ impl Intrinsic<'_> {
         let [values, pointers, .., mask] = self.arguments else { return Err(self.unknown()) };
         for (index, (value, wanted)) in values.iter().zip(mask).enumerate() {
             let (pointer, shape) = self.masked_element(e, pointers, index, value, wanted)?;
-            let manner = Manner { align: 1, ..Manner::default() };
-            e.store(pointer, &shape, manner, std::slice::from_ref(value));
+            e.store(pointer, &shape, Manner::PLAIN, std::slice::from_ref(value));
         }
         Ok(())
     }
@@ -46,9 +43,8 @@ impl Intrinsic<'_> {
             }
             _ => pointers.get(index).ok_or_else(|| self.unknown())?.clone(),
         };
-        let (pointer, nowhere) =
-            (e.pointer(&address, shape.size, self.casts)?, e.constant(OUTSIDE_BUFFER));
-        let address = e.select_word(wanted.reg(), pointer.address, nowhere);
-        Ok((Pointer { address, ..pointer }, shape))
+        let pointer = e.pointer(&address, self.casts)?;
+        let (all, none) = (pointer.room.unwrap_or_else(|| e.constant(u64::MAX)), e.constant(0));
+        Ok((Pointer { room: Some(e.select_word(wanted.reg(), all, none)), ..pointer }, shape))
     }
 }

@@ -1,11 +1,11 @@
 //! The `amdgcn` intrinsics on several numbers in one 32-bit word.
 
-use super::Intrinsic;
+use super::call::IntrinsicCall;
 use crate::arithmetic::{FloatOp, Format, IntOp, ScalarOp};
+use crate::shape::{Part, Scalar};
 use crate::translate::emitter::{Emitter, Supported};
-use crate::translate::shape::{Part, Scalar};
 
-impl Intrinsic<'_> {
+impl IntrinsicCall<'_> {
     /// The third argument plus the products of the `count` integers in each of the first two.
     pub(super) fn dot_product(
         &self,

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 use thiserror::Error;
 
-use super::{Argument, Buffer, Element};
+use crate::argument::{Argument, Buffer, Element};
 use crate::arithmetic::low_bits;
 use crate::bytes::{Bytes, MAX_REGION};
 use crate::paged::PAGE;
@@ -151,7 +151,7 @@ fn read_npy(path: &str) -> Result<Buffer, Box<dyn std::error::Error>> {
         }
         bytes.copy_in(start, &chunk);
     }
-    Ok(Buffer { element, bytes })
+    Ok(Buffer::of_bytes(element, bytes))
 }
 
 #[cfg(test)]

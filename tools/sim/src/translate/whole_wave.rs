@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Action, Block, Computation, Reg, WaveOp};
+use crate::program::{Action, Block, Computation, Reg, WaveOp};
 
 pub(crate) fn enable_all_lanes(blocks: &mut [Block]) {
     let mut wanted: Vec<Reg> = (blocks.iter().flat_map(|block| &block.instructions))
@@ -37,21 +37,9 @@ pub(crate) fn enable_all_lanes(blocks: &mut [Block]) {
         let instruction = &mut blocks[block].instructions[index];
         instruction.all_lanes = true;
         match &instruction.action {
-            Action::Compute { computation, .. } => push_operands(computation, &mut wanted),
+            Action::Compute { computation, .. } => wanted.extend(computation.operands()),
             Action::Wide { operands, .. } => wanted.extend(operands.iter().flatten()),
             _ => {}
         }
-    }
-}
-
-fn push_operands(computation: &Computation, list: &mut Vec<Reg>) {
-    match *computation {
-        Computation::Scalar(_, operands) | Computation::Wave(_, operands) => list.extend(operands),
-        Computation::Select { condition, if_true, if_false } => {
-            list.extend([condition, if_true, if_false]);
-        }
-        Computation::Freeze { value, .. } => list.push(value),
-        Computation::Bits(ref fields) => list.extend(fields.iter().map(|field| field.source)),
-        Computation::Id(_) | Computation::BufferAddress { .. } => {}
     }
 }

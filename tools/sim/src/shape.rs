@@ -123,6 +123,12 @@ impl Shape {
         self.scalars.iter().all(|scalar| scalar == first).then(|| first.element())?
     }
 
+    /// The offset of each pointer that may name global memory.
+    pub fn addresses(&self) -> impl Iterator<Item = usize> {
+        let is_address = |index| matches!(self.scalars[index], Scalar::Pointer { width: 64, .. });
+        self.runs().filter_map(move |(offset, run)| is_address(run.start).then_some(offset))
+    }
+
     /// For each register, its first bit in memory and its width.
     pub fn words(&self) -> impl Iterator<Item = (u64, u8)> {
         self.runs().flat_map(|(offset, run)| {
