@@ -176,8 +176,9 @@ pub mod mlir {
 #[cfg(feature = "sim")]
 pub mod sim {
     pub use wavefold_sim::{
-        Argument, Buffer, Counters, Difference, Element, Error, Fault, FaultKind, Floats, Launch,
-        Number, Outcome, Output, Scalar, Semantics, SimulatedOp, SpecError, Wave,
+        Argument, BankConflict, Buffer, Counters, Difference, Element, Error, Fault, FaultKind,
+        Floats, Launch, Line, MadeUp, Number, Outcome, Output, Races, Related, Scalar, Semantics,
+        SimulatedOp, SourceLine, SpecError, Wave,
     };
 }
 
