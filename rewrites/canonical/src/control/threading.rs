@@ -77,17 +77,25 @@ impl Threader<'_> {
         if targets.iter().chain([&block]).any(|it| self.disturbed.contains(it)) {
             return;
         }
-        let mut threads = Vec::new();
+        let (mut threads, mut is_flag) = (Vec::new(), true);
         for slot in block.uses(ctx) {
             let (branch, edge) = (slot.user_op(), slot.find_index(ctx));
             if matches!(branch.opcode(ctx), Opcode::Br | Opcode::CondBr)
                 && let (_, given) = ways(ctx, branch).swap_remove(edge)
                 && let Some(flag) = evaluate(ctx, [block; 2], &given, test.operand(ctx, 0))
                 && let Some(taken) = taken_edge(ctx, test, &flag)
-                && self.keeps_loops(ctx, branch, &given, number, targets[taken])
             {
-                threads.push((branch, edge, taken));
+                if self.keeps_loops(ctx, branch, &given, number, targets[taken]) {
+                    threads.push((branch, edge, taken));
+                }
+            } else {
+                is_flag &= test.operand(ctx, 0).defining_block() == Some(block);
             }
+        }
+        // A counter's first value is no flag, and skipping its test would only turn the loop around.
+        if !is_flag && self.loops.around(number).any(|it| self.loops.cycles().header(it) == number)
+        {
+            return;
         }
         let Some(later_uses) = (!threads.is_empty()).then(|| self.later_uses(ctx, block)).flatten()
         else {

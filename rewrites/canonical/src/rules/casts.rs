@@ -16,7 +16,9 @@ pub(super) fn rules() -> Vec<Rule<'static>> {
         // trunc(zext(x))  =>  x, or one cast of it.
         rule(
             "truncate-extension",
-            trunc(opcode(&[ZExt, SExt]).operand(0, any())).with_value(),
+            trunc(opcode(&[ZExt, SExt]).operand(0, any()))
+                .with_value()
+                .when("its length is not fixed", |ctx, (it, _)| width(ctx, it) > 0),
             |b, (it, (extension, x))| {
                 let widens = width(b.ctx, it) > width(b.ctx, x);
                 b.cast(if widens { extension.opcode(b.ctx) } else { Trunc }, x, it.get_type(b.ctx))
@@ -37,7 +39,7 @@ pub(super) fn rules() -> Vec<Rule<'static>> {
             "bitcast-constant",
             bitcast(literal()).with_value().then("it casts no plain number", |ctx, (it, c)| {
                 let bits = match Constant::of(ctx, c)? {
-                    Constant::Float(bits) => bits,
+                    Constant::Float(bits) if c.get_type(ctx).bits(ctx)? <= 64 => bits,
                     _ => c.as_uint(ctx)?,
                 };
                 match it.type_kind(ctx) {

@@ -17,7 +17,8 @@ pub(super) fn rules() -> Vec<Rule<'static>> {
         // x <= x  =>  true
         rule(
             "compare-with-self",
-            icmp(any(), any()).when(DIFFER, |_, (_, x, y)| x == y),
+            icmp(any(), any())
+                .when(DIFFER, |ctx, (_, x, y)| x == y && x.type_kind(ctx) != TypeKind::Other),
             |_, (predicate, ..)| matches!(predicate, EQ | SGE | SLE | UGE | ULE),
         ),
         // x >= 0  =>  true, without a sign; and so where a mask or an extension bounds x.

@@ -7,12 +7,12 @@ use crate::matchers::{Matcher, any};
 
 pub(super) const DIFFER: &str = "the values differ";
 
-/// An op whose first two operands are one value, which it binds.
+/// An op whose first two operands are one integer, which it binds.
 pub(super) fn twice(op: Matcher<'_, OpPtr>) -> Matcher<'_, Value> {
-    op.binary(any(), any()).then(DIFFER, |_, (x, y)| (x == y).then_some(x))
+    op.binary(any(), any()).then(DIFFER, |ctx, (x, y)| (x == y && width(ctx, x) > 0).then_some(x))
 }
 
-/// The width of an integer, or of each in a vector.
+/// The width of an integer, or of each in a vector of fixed length; otherwise 0.
 pub(super) fn width(ctx: &Context, value: Value) -> u32 {
     match value.get_type(ctx).shape(ctx).0 {
         TypeKind::Int(bits) => bits,

@@ -9,7 +9,8 @@ use pliron::{
 };
 use rustc_hash::{FxHashMap, FxHasher};
 use wavefold_dialects::{
-    BlockPtr, Cfg, Conduct, Meaning, MeaningExt, OpExt, OpPtr, Opcode, OpcodeSet, TypeExt, TypeKind,
+    BlockPtr, Cfg, Conduct, Meaning, MeaningExt, OpExt, OpPtr, Opcode, OpcodeSet, TypeExt,
+    TypeKind, nested_ops_by_type,
 };
 
 use super::{constants::is_isolated, equal::Computation};
@@ -24,7 +25,9 @@ pub fn eliminate_common_subexpressions(
     root: OpPtr,
     remarks: &mut Remarks,
 ) -> bool {
-    Sharing::new(None, remarks).run(ctx, root)
+    let mut sharing = Sharing::new(None, remarks);
+    sharing.visit_regions(ctx, root, Stretches::default());
+    sharing.changed
 }
 
 /// Does so only for the convergent ops with these opcodes.
@@ -34,7 +37,15 @@ pub fn share_convergent_ops(
     opcodes: OpcodeSet,
     remarks: &mut Remarks,
 ) -> bool {
-    Sharing::new(Some(opcodes), remarks).run(ctx, root)
+    let ops =
+        nested_ops_by_type(ctx, root, &mut |op_type| opcodes.contains(Opcode::of_type(op_type)));
+    let homes: Vec<_> = ops.into_iter().map(|op| op.block(ctx)).collect();
+    let mut sharing = Sharing::new(Some(opcodes), remarks);
+    for block in homes.chunk_by(|a, b| a == b).filter(|ops| ops.len() > 1).map(|ops| ops[0]) {
+        let lanes = sharing.new_stretch();
+        sharing.visit_block(ctx, block, &mut Stretches { lanes, ..Stretches::default() }, true);
+    }
+    sharing.changed
 }
 
 /// Numbers for stretches of code. Two ops can be one only within the stretch that they depend on.
@@ -70,11 +81,6 @@ impl<'a> Sharing<'a> {
     fn new(only_convergent: Option<OpcodeSet>, remarks: &'a mut Remarks) -> Self {
         let (available, latest, stretches, changed) = Default::default();
         Self { only_convergent, remarks, available, latest, stretches, changed }
-    }
-
-    fn run(mut self, ctx: &mut Context, root: OpPtr) -> bool {
-        self.visit_regions(ctx, root, Stretches::default());
-        self.changed
     }
 
     fn new_stretch(&mut self) -> u32 {

@@ -52,8 +52,8 @@ pub fn eliminate_dead_code(ctx: &mut Context, root: OpPtr, remarks: &mut Remarks
     ops.retain(|op| !needed_ops.contains(op));
     arguments.retain(|argument| !needed_arguments.contains(argument));
     let near_argument = || Some(arguments.first()?.defining_block()?.terminator(ctx));
-    let Some(first) = ops.first().copied().or_else(near_argument) else { return changed };
-    if !remarks.may_fire(ctx, first, "erase-dead-code") {
+    let first = ops.iter().copied().find(|op| !is_free(ctx, *op)).or_else(near_argument);
+    if !first.map_or(!ops.is_empty(), |first| remarks.may_fire(ctx, first, "erase-dead-code")) {
         return changed;
     }
 

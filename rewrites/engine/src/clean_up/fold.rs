@@ -137,11 +137,10 @@ pub(crate) fn plan(ctx: &Context, op: OpPtr, opcode: Opcode) -> Option<Vec<Folde
         }
         _ => op.deref(ctx).operands().all(is_leaf) && opcode.meaning().is_pure(),
     };
-    let constants = may_fold.then(|| op.operands(ctx))?.into_iter();
-    let constants: Vec<_> = constants.map(|operand| constant_of(ctx, operand)).collect();
-    let results = fold_results(ctx, op, opcode, &constants)?;
     // With no operands, the constant might be made by just such an op.
-    (!constants.is_empty()).then_some(results)
+    let constants = may_fold.then(|| op.operands(ctx)).filter(|it| !it.is_empty())?.into_iter();
+    let constants: Vec<_> = constants.map(|operand| constant_of(ctx, operand)).collect();
+    fold_results(ctx, op, opcode, &constants)
 }
 
 /// Gives the users the folded values. The op is left to die, unless it has an effect.
