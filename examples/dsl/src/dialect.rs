@@ -1,4 +1,4 @@
-//! The `tiny` dialect. Interfaces tell Wavefold what its ops are.
+//! The ops that work across lanes. Interfaces tell Wavefold what they are.
 
 use pliron::{
     builtin::attributes::IdentifierAttr,

@@ -1,4 +1,4 @@
-//! What the DSL's front end would build: a histogram and a prefix sum, each for one workgroup.
+//! What the DSL's front end would build: a histogram, a prefix sum and a loop, each for one workgroup.
 
 use pliron::{
     builtin::{op_interfaces::SingleBlockRegionInterface, ops::ModuleOp},
@@ -18,10 +18,16 @@ use wavefold::{
     target::AddressSpace,
 };
 
-use crate::dialect::{CountOp, PrefixSumOp};
+use crate::{
+    dialect::{CountOp, PrefixSumOp},
+    fixed,
+    loops::ForOp,
+};
 
 /// The work-items in a workgroup, and the bins of the histogram.
 pub const GROUP_SIZE: u32 = 64;
+/// How often `smooth` moves halfway to its counter.
+pub const ROUNDS: i32 = 4;
 const LDS: u32 = AddressSpace::Lds.number();
 
 /// Adds a function of two buffers of words. `body` gets the address of this work-item's word in each.
@@ -53,7 +59,7 @@ fn own_word(b: &mut Builder, array: Value) -> Value {
     b.gep(word, array, &[GepIndex::Value(item)], Flags::empty())
 }
 
-/// A module with the kernels `histogram` and `prefix_sum`.
+/// A module with the kernels `histogram`, `prefix_sum` and `smooth`.
 pub fn build(ctx: &mut Context) -> ModuleOp {
     let module = ModuleOp::new(ctx, ident!("tiny"));
     let word = ty::int(ctx, 32);
@@ -83,6 +89,17 @@ pub fn build(ctx: &mut Context) -> ModuleOp {
         let value = b.load(word, input, 4);
         let sum = PrefixSumOp::build(b, value);
         b.store(sum, output, 4);
+    });
+    kernel(ctx, module, ident!("smooth"), |b, input, output| {
+        let (sample, rounds) = (b.load(word, input, 4), b.i32(ROUNDS));
+        let start = b.binary_const(Opcode::Mul, sample, 100);
+        let start = fixed::to_fixed(b, start);
+        let level = ForOp::build(b, rounds, start, |b, round, level| {
+            let goal = fixed::to_fixed(b, round);
+            fixed::mean(b, level, goal)
+        });
+        let level = fixed::floor(b, level);
+        b.store(level, output, 4);
     });
     module
 }

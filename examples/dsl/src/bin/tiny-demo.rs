@@ -1,4 +1,4 @@
-//! Builds the two kernels, lowers them, checks them in the simulator and compiles them with `llc-22`.
+//! Builds the kernels, lowers them, checks them in the simulator and compiles them with `llc-22`.
 
 use std::{
     error::Error,
@@ -8,7 +8,7 @@ use std::{
 
 use pliron::builtin::ops::ModuleOp;
 use tiny_dsl::{
-    kernels::{self, GROUP_SIZE},
+    kernels::{self, GROUP_SIZE, ROUNDS},
     lowering,
 };
 use wavefold::{Settings, Target, foreign_remains, ir::Module, prelude::*, sim::Launch};
@@ -16,14 +16,21 @@ use wavefold::{Settings, Target, foreign_remains, ir::Module, prelude::*, sim::L
 const CHIP: &str = "gfx90a";
 type Fallible<T = ()> = Result<T, Box<dyn Error>>;
 
-/// Compares both kernels with the host's results.
-fn simulate(ctx: &Context, module: ModuleOp, stage: &str) -> Fallible {
+fn smooth(sample: &u32) -> u32 {
+    (0..ROUNDS).fold(f64::from(sample * 100), |level, round| (level + f64::from(round)) / 2.0)
+        as u32
+}
+
+/// Compares the first kernels with the host's results.
+fn simulate(ctx: &Context, module: ModuleOp, kernels: usize, stage: &str) -> Fallible {
     let samples: Vec<u32> = (0..GROUP_SIZE).map(|item| item * item % 5).collect();
     let counts: Vec<_> = (0..GROUP_SIZE)
         .map(|bin| samples.iter().filter(|sample| **sample == bin).count() as u32)
         .collect();
     let sums: Vec<u32> = (1..=samples.len()).map(|end| samples[..end].iter().sum()).collect();
-    for (kernel, expected) in [("histogram", counts), ("prefix_sum", sums)] {
+    let levels = samples.iter().map(smooth).collect();
+    let all = [("histogram", counts), ("prefix_sum", sums), ("smooth", levels)];
+    for (kernel, expected) in all.into_iter().take(kernels) {
         let launch = Launch::new(kernel).target(Target::new(CHIP)?).group_size([GROUP_SIZE, 1, 1]);
         let outcome = launch
             .arg(samples.clone())
@@ -68,14 +75,16 @@ fn compile(ctx: &Context, module: ModuleOp) -> Fallible<String> {
 fn main() -> Fallible {
     let ctx = &mut Context::new();
     let module = kernels::build(ctx);
-    simulate(ctx, module, "as built")?;
+    // The simulator has no values of a type that it does not know, so `smooth` must wait.
+    simulate(ctx, module, 2, "as built")?;
 
-    let settings = Settings::new(Target::new(CHIP)?).kernel("histogram").kernel("prefix_sum");
+    let settings =
+        Settings::new(Target::new(CHIP)?).kernel("histogram").kernel("prefix_sum").kernel("smooth");
     lowering::lower(ctx, module, settings.group_size([GROUP_SIZE, 1, 1]).group_by_address(true))?;
     if let Some(foreign) = foreign_remains(ctx, module).first() {
         return Err(foreign.to_string().into());
     }
-    simulate(ctx, module, "when lowered")?;
+    simulate(ctx, module, 3, "when lowered")?;
 
     let assembly = compile(ctx, module)?;
     for line in assembly
