@@ -1,6 +1,7 @@
 ; The steps of `canonicalize`, `cse` and `dce` that rewrites/canonical/tests/rules cannot make up inputs for.
 ; RUN: wavefold-opt %s --mcpu gfx90a --passes canonicalize --check --trace --disable-output 2>&1 | FileCheck %s
 ; CHECK-DAG: check: @members agrees
+; CHECK-DAG: check: @extremes agrees
 ; CHECK-DAG: check: @lanes agrees
 ; CHECK-DAG: check: @control agrees
 ; CHECK-DAG: check: @flags agrees
@@ -21,6 +22,23 @@ define amdgpu_kernel void @members(ptr addrspace(1) %out, i32 %n) !reqd_work_gro
   %start = getelementptr [64 x i32], ptr addrspace(1) %out, i32 0, i64 0
   %slot = getelementptr i32, ptr addrspace(1) %start, i32 %id
   store i32 %difference, ptr addrspace(1) %slot
+  ret void
+}
+
+; CHECK-DAG: remark: extreme-of-constants fired
+; CHECK-DAG: remark: extreme-of-one fired
+define amdgpu_kernel void @extremes(ptr addrspace(1) %out, i8 %n) !reqd_work_group_size !0 {
+  %a = call i8 @llvm.smax.i8(i8 -3, i8 5)
+  %b = call i8 @llvm.smin.i8(i8 -3, i8 5)
+  %c = call i8 @llvm.umax.i8(i8 7, i8 -9)
+  %d = call i8 @llvm.umin.i8(i8 7, i8 -9)
+  %e = call i8 @llvm.umin.i8(i8 %n, i8 %n)
+  %v0 = insertelement <8 x i8> zeroinitializer, i8 %a, i32 0
+  %v1 = insertelement <8 x i8> %v0, i8 %b, i32 1
+  %v2 = insertelement <8 x i8> %v1, i8 %c, i32 2
+  %v3 = insertelement <8 x i8> %v2, i8 %d, i32 3
+  %v4 = insertelement <8 x i8> %v3, i8 %e, i32 4
+  store <8 x i8> %v4, ptr addrspace(1) %out
   ret void
 }
 

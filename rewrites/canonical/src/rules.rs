@@ -8,6 +8,7 @@ mod arithmetic;
 mod bits;
 mod casts;
 mod comparisons;
+mod extremes;
 mod floats;
 mod lanes;
 mod members;
@@ -26,6 +27,7 @@ pub fn canonical_patterns() -> PatternSet<'static> {
             arithmetic::rules(),
             bits::rules(),
             comparisons::rules(),
+            extremes::rules(),
             selects::rules(),
             casts::rules(),
             members::rules(),
