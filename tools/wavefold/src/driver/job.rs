@@ -162,7 +162,11 @@ impl<'a> Job<'a> {
             Some(source) => {
                 stream::run(args, &source, ctx, &mut module, &mut execution, log, sink)?
             }
-            None => sink(&whole::run(args, ctx, &mut module, &mut execution, log, said)?)?,
+            None => {
+                let (triple, settings) = (args.mtriple.as_deref(), &self.settings);
+                let replay = crate::check::Replay { input, triple, pipeline: &pipeline, settings };
+                sink(&whole::run(args, &replay, ctx, &mut module, &mut execution, log, said)?)?
+            }
         }
         if args.emit.needs_llc() {
             let compiled = machine_code::compile(

@@ -7,10 +7,14 @@ use wavefold_pipeline::{Execution, Log};
 use wavefold_rewrite::Remarks;
 
 use super::args::{Args, Emit};
-use crate::{check::Checker, files::Diagnostic};
+use crate::{
+    check::{Checker, Replay},
+    files::Diagnostic,
+};
 
 pub(super) fn run(
     args: &Args,
+    replay: &Replay,
     ctx: &mut Context,
     module: &mut Module,
     execution: &mut Execution,
@@ -22,7 +26,7 @@ pub(super) fn run(
         .check
         .then(|| Checker::new(ctx, module, &args.launch, execution.settings()))
         .transpose()?;
-    execution.run_whole(ctx, module, log, &mut |pass, ctx, module| {
+    let lowered = execution.run_whole(ctx, module, log, &mut |pass, ctx, module| {
         if args.print_ir_after_all {
             *said += &format!(
                 "// -----// IR Dump After {pass} //----- //\n{}\n",
@@ -30,8 +34,15 @@ pub(super) fn run(
             );
         }
         checker.as_mut().map_or(Ok(()), |checker| checker.after(pass, ctx, module))
-    })?;
-    said.extend(checker.map(Checker::summary));
+    });
+    if let Some(mut checker) = checker {
+        said.extend(checker.blame(replay).map(|note| note.render(replay.input)));
+        if lowered.is_ok() {
+            checker.cover(module, log, replay.input)?;
+            *said += &checker.summary();
+        }
+    }
+    lowered?;
 
     Ok(match args.emit {
         Emit::Pliron => pliron_text::write(ctx, module).into_bytes(),
