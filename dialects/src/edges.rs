@@ -20,7 +20,7 @@ use pliron::{
 };
 use pliron_llvm::{
     attributes::CaseValuesAttr,
-    ops::{BrOp, FuncOp, switch_op_attr_names::ATTR_KEY_LLVM_SWITCH_CASE_VALUES},
+    ops::{BrOp, FuncOp, SwitchOp, switch_op_attr_names::ATTR_KEY_LLVM_SWITCH_CASE_VALUES},
 };
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
@@ -85,14 +85,11 @@ pub fn switch_cases(ctx: &Context, switch: OpPtr) -> Vec<APInt> {
 
 /// For each edge into a block, its terminator and the operands that become the block's arguments.
 pub fn incoming(ctx: &Context, block: BlockPtr) -> Vec<(OpPtr, Range<usize>)> {
-    let mut seen = FxHashSet::default();
-    let terminators =
-        block.uses(ctx).into_iter().map(|slot| slot.user_op()).filter(|op| seen.insert(*op));
     let arriving = |terminator| {
         let arriving = edges(ctx, terminator).into_iter().filter(move |edge| edge.target == block);
         arriving.map(move |edge| (terminator, edge.operands))
     };
-    terminators.flat_map(arriving).collect()
+    terminators_into(ctx, block).into_iter().flat_map(arriving).collect()
 }
 
 /// What LLVM says of a phi or a parameter, beyond its type.
@@ -186,12 +183,9 @@ pub trait BlockExt: Copy + Into<BlockPtr> {
     ) -> Value {
         let block = self.into();
         let index = BasicBlock::push_argument(block, ctx, ty);
-        for (terminator, successor) in successor_slots(ctx, block) {
+        for terminator in terminators_into(ctx, block) {
             let value = passed(ctx, terminator);
-            let branch = Operation::get_op_dyn(terminator, ctx);
-            op_cast::<dyn BranchOpInterface>(&*branch)
-                .expect(NO_BRANCH)
-                .add_successor_operand(ctx, successor, value);
+            change_edges(ctx, terminator, block, Change::Push(value));
         }
         block.deref(ctx).get_argument(index)
     }
@@ -199,11 +193,8 @@ pub trait BlockExt: Copy + Into<BlockPtr> {
     /// Removes an argument from the block and from each edge into it. Only those edges may use it.
     fn remove_argument(self, ctx: &mut Context, index: usize) {
         let block = self.into();
-        for (terminator, successor) in successor_slots(ctx, block) {
-            let branch = Operation::get_op_dyn(terminator, ctx);
-            op_cast::<dyn BranchOpInterface>(&*branch)
-                .expect(NO_BRANCH)
-                .remove_successor_operand(ctx, successor, index);
+        for terminator in terminators_into(ctx, block) {
+            change_edges(ctx, terminator, block, Change::Remove(index));
         }
         if let Some(PhisAttr(phis)) = block.deref_mut(ctx).attributes.get_mut(&ATTR_KEY_PHIS)
             && index < phis.len()
@@ -216,11 +207,52 @@ pub trait BlockExt: Copy + Into<BlockPtr> {
 
 impl BlockExt for BlockPtr {}
 
-const NO_BRANCH: &str = "a terminator with successors is a branch";
+/// Each terminator that leads to `block`, once.
+fn terminators_into(ctx: &Context, block: BlockPtr) -> Vec<OpPtr> {
+    let mut seen = FxHashSet::default();
+    block.uses(ctx).into_iter().map(|slot| slot.user_op()).filter(|op| seen.insert(*op)).collect()
+}
 
-/// Each terminator that leads to `block`, with the place of `block` among its successors.
-fn successor_slots(ctx: &Context, block: BlockPtr) -> Vec<(OpPtr, usize)> {
-    block.uses(ctx).iter().map(|slot| (slot.user_op(), slot.find_index(ctx))).collect()
+#[derive(Clone, Copy)]
+enum Change {
+    Push(Value),
+    Remove(usize),
+}
+
+/// Changes what each edge from `terminator` to `block` passes.
+fn change_edges(ctx: &mut Context, terminator: OpPtr, block: BlockPtr, change: Change) {
+    if terminator.is::<SwitchOp>(ctx) {
+        return change_cases(ctx, terminator, block, change);
+    }
+    let op = Operation::get_op_dyn(terminator, ctx);
+    let branch =
+        op_cast::<dyn BranchOpInterface>(&*op).expect("a terminator with successors is a branch");
+    let successors: Vec<_> = terminator.deref(ctx).successors().collect();
+    for successor in (0..successors.len()).filter(|index| successors[*index] == block) {
+        match change {
+            Change::Push(value) => _ = branch.add_successor_operand(ctx, successor, value),
+            Change::Remove(index) => _ = branch.remove_successor_operand(ctx, successor, index),
+        }
+    }
+}
+
+/// Sets all operands at once: pliron would move them for each case, of which there may be thousands.
+fn change_cases(ctx: &Context, switch: OpPtr, block: BlockPtr, change: Change) {
+    let old = switch.operands(ctx);
+    let mut segments = vec![old[..1].to_vec()];
+    for edge in edges(ctx, switch) {
+        let mut passed = old[edge.operands].to_vec();
+        match change {
+            _ if edge.target != block => {}
+            Change::Push(value) => passed.push(value),
+            Change::Remove(index) => _ = passed.remove(index),
+        }
+        segments.push(passed);
+    }
+    old.iter().for_each(|_| _ = Operation::pop_operand(switch, ctx));
+    segments.iter().flatten().for_each(|value| _ = Operation::push_operand(switch, ctx, *value));
+    let sizes = segments.iter().map(|segment| segment.len() as u32).collect();
+    switch.set_attr(ctx, &ATTR_KEY_OPERAND_SEGMENT_SIZES, OperandSegmentSizesAttr(sizes));
 }
 
 /// For each edge into the block of `phi`, the block that it leaves and the value that it passes.

@@ -143,3 +143,14 @@ fn ill_typed_ops_are_refused() {
         assert!(error.contains(expected), "{error}");
     }
 }
+
+#[test]
+fn plirons_own_dce_removes_exactly_our_ops_that_have_no_effect() {
+    let ctx = &mut Context::new();
+    let module = build(ctx, every_op);
+    pliron::opts::dce::dce(module, ctx).unwrap();
+    let opcodes = nested_ops(ctx, module).into_iter().map(|op| op.opcode(ctx));
+    let left: Vec<_> = opcodes.filter(|opcode| !opcode.is_literal()).collect();
+    use Opcode::*;
+    assert_eq!(left, [AtomicRmw, AtomicCmpxchg, AtomicLoad, AtomicStore, Barrier, BufferAtomic]);
+}

@@ -61,7 +61,9 @@ class Crate:
                 self.files[parts[:-1] if parts[-1] in ("mod", "lib") else parts] = file
         self.code = {module: code_of(file) for module, file in self.files.items()}
         self.uses = {
-            module: [path for tree in re.findall(r"\buse ([^;]+);", code) for path in spelled_out(tree)]
+            module: [
+                path for tree in re.findall(r"\buse ([^;]+);", code) for path in spelled_out(tree)
+            ]
             for module, code in self.code.items()
         }
 
@@ -104,11 +106,21 @@ class Crate:
 
 def faults() -> Iterator[str]:
     rows = {folder: row for row, folders in enumerate(FLOW) for folder in folders}
-    manifests = {folder: tomllib.loads((ROOT / folder / "Cargo.toml").read_text()) for folder in rows}
+    manifests = {
+        folder: tomllib.loads((ROOT / folder / "Cargo.toml").read_text()) for folder in rows
+    }
     folders = {manifest["package"]["name"]: folder for folder, manifest in manifests.items()}
     for folder, manifest in manifests.items():
-        for used in (folders[name] for name in manifest.get("dependencies", {}) if name.startswith("wavefold")):
-            if rows[used] >= rows[folder] or folder.startswith(NO_REWRITES) and used.startswith("rewrites/"):
+        for used in (
+            folders[name]
+            for name in manifest.get("dependencies", {})
+            if name.startswith("wavefold")
+        ):
+            if (
+                rows[used] >= rows[folder]
+                or folder.startswith(NO_REWRITES)
+                and used.startswith("rewrites/")
+            ):
                 yield f"{folder} uses {used}"
         yield from (f"{folder}: {circle}" for circle in Crate(ROOT / folder).circles())
 

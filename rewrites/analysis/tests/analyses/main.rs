@@ -5,6 +5,7 @@ mod cases;
 mod graphs;
 mod lanes;
 mod random;
+mod regions;
 mod scale;
 mod values;
 
