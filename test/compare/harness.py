@@ -17,6 +17,7 @@ TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target"))
 BIN = Path(os.environ.get("WAVEFOLD_BIN", TARGET / "debug"))
 SHARED = Path(os.environ.get("WAVEFOLD_SHARED", ROOT.parent / "shared"))
 REAL_KERNELS = Path(os.environ.get("WAVEFOLD_REAL_KERNELS", TARGET / "real-kernels"))
+TRITON_KERNELS = Path(os.environ.get("WAVEFOLD_TRITON_KERNELS", TARGET / "triton-kernels"))
 CLANG_23 = TARGET / "llvm23" / "bin" / "clang-23"
 WAVEFOLD_OPT = BIN / "wavefold-opt"
 WAVEFOLD_RUN = BIN / "wavefold-run"
@@ -59,6 +60,17 @@ def real_kernels(libraries: bool = False) -> list[Path]:
         output("bash", SHARED / "real-kernels", REAL_KERNELS)
     files = sorted(REAL_KERNELS.glob("*.ll"))
     return [file for file in files if libraries or not file.name.startswith("library-")]
+
+
+def triton_kernels() -> list[Path]:
+    """Triton's kernels for gfx942 as LLVM 23's IR, built on first use."""
+    if not TRITON_KERNELS.exists():
+        tools, draft = TARGET / "triton", TRITON_KERNELS.with_suffix(".draft")
+        output(sys.executable, "-m", "venv", tools)
+        output(tools / "bin/pip", "install", "--quiet", "triton==3.9.0", "numpy")
+        output(tools / "bin/python", SHARED / "triton-kernels.py", draft)
+        draft.rename(TRITON_KERNELS)
+    return sorted(TRITON_KERNELS.glob("*.ll"))
 
 
 def each(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
