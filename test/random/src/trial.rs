@@ -40,21 +40,24 @@ const CHIPS: [(&str, u32); 14] = [
 ];
 
 /// The first [`WHOLE_PIPELINES`] lower everything that `llc` cannot compile.
-const PIPELINES: [&str; 12] = [
+const PIPELINES: [&str; 15] = [
     "default",
     "default",
     "default",
     "default",
     "default,default",
+    "canonicalize,cse,dce,default",
+    "default,canonicalize,cse,dce",
     "default,legalize-memory,lower-casts,lower-kernel-arguments",
     "lower-kernel-arguments,lower-casts,legalize-memory",
     "infer-address-spaces,legalize-memory",
+    "raise,aggregate-atomics,canonicalize,cse,dce,canonicalize",
     "expand-atomics{saturating-sub=retry}",
     "amdgpu-lower-module-lds,amdgpu-atomic-optimizer<strategy=dpp>",
     "amdgpu-lower-module-lds,amdgpu-atomic-optimizer<strategy=iterative>",
     "amdgpu-atomic-optimizer<strategy=dpp>,atomic-expand,amdgpu-lower-module-lds,lower-casts",
 ];
-const WHOLE_PIPELINES: usize = 6;
+const WHOLE_PIPELINES: usize = 8;
 /// The chips that can load straight into LDS.
 const DIRECT_LOADS: [&str; 4] = ["gfx90a", "gfx942", "gfx950", "gfx1030"];
 const LDS_STRATEGIES: [&str; 3] = ["module", "table", "hybrid"];
@@ -69,6 +72,7 @@ pub struct Trial {
     lds_strategy: &'static str,
     group_by_address: bool,
     hide_from_llc: bool,
+    per_workgroup: bool,
     /// Whether the output goes on through LLVM.
     through_llvm: bool,
     /// For kernels that bear it, the schedule that their lowered forms run under.
@@ -115,6 +119,8 @@ impl Trial {
             lds_strategy: LDS_STRATEGIES[random.usize(..LDS_STRATEGIES.len())],
             group_by_address: random.u8(..3) == 0,
             hide_from_llc: random.u8(..6) != 0,
+            // It changes the order in which updates arrive.
+            per_workgroup: order_independent && random.u8(..3) == 0,
             through_llvm,
             schedule: order_independent.then(|| random.u64(..1000)),
         }
@@ -127,6 +133,7 @@ impl Trial {
             "--mcpu {chip} --wave-size {lanes} --passes '{passes}' --amdgpu-lower-module-lds-strategy={lds_strategy}"
         );
         flags.extend(self.group_by_address.then_some(" --group-by-address"));
+        flags.extend(self.per_workgroup.then_some(" --per-workgroup"));
         flags += &format!(" --hide-from-llc={}", self.hide_from_llc);
         flags.extend(self.kernel.profile.rounded_sums.then_some(" --float-atomics exact"));
         flags.extend(self.schedule.map(|seed| format!(" --seed {seed}")));
@@ -233,6 +240,7 @@ impl Trial {
         settings.target = Some(Target::new(self.chip.0).expect("the chip exists"));
         settings.wave_size = Some(self.chip.1);
         settings.group_by_address = self.group_by_address;
+        settings.per_workgroup = self.per_workgroup;
         settings.hide_from_llc = self.hide_from_llc;
         if self.kernel.profile.rounded_sums {
             settings.float_atomics = FloatAtomics::Exact;
