@@ -350,11 +350,6 @@ impl OpcodeSet {
     pub const AMDGPU: Self =
         Self::LANE_MOVES.union(Self::LDS).union(Self::AMDGPU_MEMORY).union(Self::PIXELS);
 
-    /// The opcodes from `first` to `last`, in the order of their declaration.
-    pub const fn range(first: Opcode, last: Opcode) -> Self {
-        Self((2 << last as u8) - (1 << first as u8))
-    }
-
     /// These opcodes.
     pub const fn of(opcodes: &[Opcode]) -> Self {
         match opcodes {

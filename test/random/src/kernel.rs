@@ -1,8 +1,7 @@
-//! The plan of a random kernel: a tree of statements, from which any part can be taken away.
+//! The plan of a random kernel: a tree of statements.
 //!
 //! A statement holds only its kind and a seed. Its details are drawn from that seed when it is
-//! written, and it talks to other statements through a few fixed variables, so removing one leaves
-//! the others as they were.
+//! written, and it talks to other statements through a few fixed variables.
 
 use fastrand::Rng;
 
@@ -19,6 +18,8 @@ pub struct Profile {
     pub debug_info: bool,
     /// It may load straight into LDS, which not every chip can.
     pub direct_loads: bool,
+    /// No buffer atomic is out of bounds, as LLVM's atomic optimizer assumes.
+    pub buffers_in_bounds: bool,
 }
 
 /// A module with one kernel to run, its helpers, and other kernels that share them.

@@ -5,7 +5,6 @@ mod failure;
 mod kernel;
 mod llvm;
 mod onward;
-mod shrink;
 mod trial;
 
 pub use emit::Source;

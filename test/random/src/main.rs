@@ -147,8 +147,7 @@ fn check(seeds: &Seeds, draw: fn(u64) -> Trial, most_shrunk: u64, directory: &Pa
 }
 
 fn lit_test(trial: &Trial, original: Failure) -> String {
-    let (source, Failure { stage, cause }) =
-        (trial.kernel.source(), trial.run().err().unwrap_or(original));
+    let (source, Failure { stage, cause }) = (&trial.source, trial.run().err().unwrap_or(original));
     let launch = source
         .flags()
         .split(' ')

@@ -11,7 +11,7 @@ use wavefold_dialects::{Cfg, Module, verify_module};
 use wavefold_pass::{Facts, FloatAtomics, Settings};
 use wavefold_pipeline::{Execution, Exit, Log, OptFlags, PassTable, Pipeline};
 use wavefold_rewrite::Outcome::Missed;
-use wavefold_sim::{Argument, Floats, Launch, Outcome};
+use wavefold_sim::{Argument, Fault, FaultKind, Floats, Launch, Outcome};
 use wavefold_target::Target;
 
 use crate::{
@@ -66,7 +66,8 @@ const LDS_STRATEGIES: [&str; 3] = ["module", "table", "hybrid"];
 #[derive(Clone)]
 pub struct Trial {
     /// The kernel.
-    pub kernel: Kernel,
+    pub source: Source,
+    rounded_sums: bool,
     chip: (&'static str, u32),
     passes: &'static str,
     lds_strategy: &'static str,
@@ -104,18 +105,21 @@ impl Trial {
         let mut random = Rng::with_seed(!seed);
         let chip = CHIPS[random.usize(..CHIPS.len())];
         let order_independent = random.u8(..5) == 0 || through_llvm;
+        let passes =
+            PIPELINES[random.usize(..if through_llvm { WHOLE_PIPELINES } else { PIPELINES.len() })];
         let profile = Profile {
             portable: false,
             order_independent,
             rounded_sums: !order_independent && random.u8(..6) == 0,
             debug_info: random.u8(..if through_llvm { 3 } else { 10 }) == 0,
             direct_loads: DIRECT_LOADS.contains(&chip.0),
+            buffers_in_bounds: passes.contains("amdgpu-atomic-optimizer"),
         };
         Self {
-            kernel: Kernel::generate(seed, profile),
+            source: Kernel::generate(seed, profile).source(),
+            rounded_sums: profile.rounded_sums,
             chip,
-            passes: PIPELINES
-                [random.usize(..if through_llvm { WHOLE_PIPELINES } else { PIPELINES.len() })],
+            passes,
             lds_strategy: LDS_STRATEGIES[random.usize(..LDS_STRATEGIES.len())],
             group_by_address: random.u8(..3) == 0,
             hide_from_llc: random.u8(..6) != 0,
@@ -135,7 +139,7 @@ impl Trial {
         flags.extend(self.group_by_address.then_some(" --group-by-address"));
         flags.extend(self.per_workgroup.then_some(" --per-workgroup"));
         flags += &format!(" --hide-from-llc={}", self.hide_from_llc);
-        flags.extend(self.kernel.profile.rounded_sums.then_some(" --float-atomics exact"));
+        flags.extend(self.rounded_sums.then_some(" --float-atomics exact"));
         flags.extend(self.schedule.map(|seed| format!(" --seed {seed}")));
         flags
     }
@@ -165,22 +169,31 @@ impl Trial {
     /// The smallest kernel found that fails at the same stage.
     #[must_use]
     pub fn shrink(&self, failure: &Failure) -> Self {
-        let with = |kernel| Self { kernel, ..self.clone() };
-        with(self.kernel.clone().shrink(|kernel| {
-            with(kernel.clone()).run().is_err_and(|other| other.stage == failure.stage)
-        }))
+        let with = |text: &str| Self {
+            source: Source { text: text.into(), ..self.source.clone() },
+            ..self.clone()
+        };
+        let fails = |text: &str| with(text).run().is_err_and(|other| other.stage == failure.stage);
+        wavefold::ll::reduce(&self.source.text, fails)
+            .map_or_else(|_| self.clone(), |text| with(&text))
     }
 
     fn attempt(&self, each_pass: bool) -> Result<Passed, Failure> {
-        let (source, settings) = (self.kernel.source(), self.settings());
+        let (source, settings) = (&self.source, self.settings());
         let ctx = &mut Context::new();
         let mut module = read(ctx, source.text.clone())?;
         let mut launch =
-            launch(&source).target(settings.target.expect("it was set")).wave_size(self.chip.1);
+            launch(source).target(settings.target.expect("it was set")).wave_size(self.chip.1);
         let expected = run_checking_uniformity(ctx, &module, &launch, &settings)?;
+        if let Some(race) = first_race(&expected).filter(|_| self.schedule.is_some()) {
+            return Err(failure("the input", race));
+        }
         launch = self.schedule.into_iter().fold(launch, Launch::seed);
         let compare = |stage: &str, ctx: &Context, module: &Module| {
             let outcome = launch.run(ctx, module).map_err(|error| failure(stage, error))?;
+            if let Some(race) = first_race(&outcome).filter(|_| first_race(&expected).is_none()) {
+                return Err(failure(stage, race));
+            }
             expected
                 .difference(&outcome, Floats::Exact)
                 .map_or(Ok(()), |difference| Err(failure(stage, difference)))
@@ -224,7 +237,7 @@ impl Trial {
             .iter()
             .map(|logged| &logged.remark)
             .filter(|remark| remark.outcome != Missed);
-        let onward = Onward { source: &source, chip: self.chip, compare: &compare_text };
+        let onward = Onward { source, chip: self.chip, compare: &compare_text };
         Ok(Passed {
             fired: fired.map(|remark| remark.source).collect(),
             excused: if self.through_llvm && !each_pass {
@@ -242,7 +255,7 @@ impl Trial {
         settings.group_by_address = self.group_by_address;
         settings.per_workgroup = self.per_workgroup;
         settings.hide_from_llc = self.hide_from_llc;
-        if self.kernel.profile.rounded_sums {
+        if self.rounded_sums {
             settings.float_atomics = FloatAtomics::Exact;
         }
         settings
@@ -254,6 +267,10 @@ impl Trial {
         let pipeline = Pipeline::parse_with(self.passes, PassTable::default(), &flags);
         Ok(pipeline.map_err(|error| failure("the pipeline", error))?.completed(Exit::Llvm, false))
     }
+}
+
+fn first_race(outcome: &Outcome) -> Option<&Fault> {
+    outcome.warnings().iter().find(|fault| matches!(fault.kind, FaultKind::Race { .. }))
 }
 
 fn read(ctx: &mut Context, text: String) -> Result<Module, Failure> {
@@ -296,9 +313,7 @@ fn run_checking_uniformity(
     }
     let is_uniform = |op, index| uniform.contains(&(op, index));
     launch.clone().expect_uniform(&is_uniform).run(ctx, module).map_err(|error| match &error {
-        wavefold_sim::Error::Fault(fault)
-            if matches!(fault.kind, wavefold_sim::FaultKind::NotUniform(_)) =>
-        {
+        wavefold_sim::Error::Fault(fault) if matches!(fault.kind, FaultKind::NotUniform(_)) => {
             failure("the uniformity analysis", format!("{error}, at {:?}", fault.location))
         }
         _ => failure("the input", error),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use wavefold_random::{Kernel, Profile, Trial};
+use wavefold_random::Trial;
 
 /// The patterns that fired.
 fn agree(seeds: std::ops::Range<u64>) -> BTreeSet<&'static str> {
@@ -29,17 +29,4 @@ fn the_next_kernels_agree() {
     agree(150..300);
 }
 
-const REWRITES: [&str; 0] = [];
-
-#[test]
-fn shrinking_keeps_the_failure_and_little_else() {
-    let swaps = |kernel: &Kernel| kernel.source().text.matches("= cmpxchg").count();
-    let kernel = (0..)
-        .map(|seed| Kernel::generate(seed, Profile::default()))
-        .find(|kernel| swaps(kernel) > 2)
-        .unwrap();
-    let small = kernel.clone().shrink(|kernel| swaps(kernel) > 0);
-    assert_eq!(swaps(&small), 1);
-    assert!(small.source().text.len() < kernel.source().text.len() / 2);
-    assert_eq!((small.source().groups, small.source().text.matches("@other").count()), (1, 0));
-}
+const REWRITES: [&str; 1] = ["x"];

@@ -304,7 +304,7 @@ impl Function<'_, '_> {
         let cells = self.cells_for(I32, op);
         let (base, operand) = (self.global_cells(&cells), self.operand(I32, op));
         // One more than there are cells: the descriptor's bounds drop that access.
-        let index = self.cell_index(cells.count + 1);
+        let index = self.cell_index(cells.count + u32::from(!self.profile.buffers_in_bounds));
         let structured = self.random.bool();
         let (stride, records) =
             if structured { ("4", cells.count) } else { ("0", 4 * cells.count) };

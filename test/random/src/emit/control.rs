@@ -211,9 +211,6 @@ impl Function<'_, '_> {
 
     pub(super) fn call(&mut self, target: usize) {
         let helpers = self.index + 1..self.module.kernel.functions.len();
-        if helpers.is_empty() {
-            return;
-        }
         let [mut callee, other] =
             [(); 2].map(|()| format!("@helper{}", self.random.usize(helpers.clone())));
         if !self.profile.portable && self.chance(4) {

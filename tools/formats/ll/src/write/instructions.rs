@@ -13,8 +13,12 @@ use crate::{
     syntax::keywords,
 };
 
-const COMPUTATIONS: OpcodeSet =
-    OpcodeSet::range(Opcode::Add, Opcode::ShuffleVector).union(OpcodeSet::of(&[Opcode::Gep]));
+const COMPUTATIONS: OpcodeSet = OpcodeSet::INT_BINARY
+    .union(OpcodeSet::FLOAT_BINARY)
+    .union(OpcodeSet::OTHER_SCALAR)
+    .union(OpcodeSet::CASTS)
+    .union(OpcodeSet::MEMBERS)
+    .union(OpcodeSet::of(&[Opcode::Gep]));
 
 impl Printer<'_> {
     /// Everything between the result's name and the metadata.
