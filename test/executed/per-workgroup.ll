@@ -2,6 +2,10 @@
 ; RUN:   --kernel run --groups 2 --group-size 100 --arg 'i32[8]' 2>&1 | FileCheck %s
 ; CHECK-DAG: check: @run agrees
 ; CHECK-DAG: applied: {{.*}} gathered in 32 bytes of LDS
+;
+; RUN: wavefold-opt %s --mcpu gfx90a --passes default --per-workgroup -o %t.ll
+; RUN: wavefold-run %t.ll --kernel run --groups 2 --group-size 100 --arg 'i32[8]' | FileCheck %s --check-prefix=ONCE
+; ONCE: global_atomic_lane_ops: 16{{$}}
 target triple = "amdgcn-amd-amdhsa"
 
 define amdgpu_kernel void @run(ptr addrspace(1) %bins) {

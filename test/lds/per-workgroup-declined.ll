@@ -231,6 +231,38 @@ done:
   ret void
 }
 
+; The two divergent branches share a block, and only the second can pass the barrier by.
+; CHECK: in @shared_side: some work-items may skip a barrier
+define amdgpu_kernel void @shared_side(ptr addrspace(1) %p, i1 %mode) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %old = atomicrmw add ptr addrspace(1) %p, i32 1 syncscope("agent") monotonic
+  %c = icmp ult i32 %id, 100
+  br i1 %mode, label %second, label %first
+first:
+  br i1 %c, label %side, label %wait
+second:
+  br i1 %c, label %side, label %done
+side:
+  br label %wait
+wait:
+  call void @llvm.amdgcn.s.barrier()
+  br label %done
+done:
+  ret void
+}
+
+; CHECK: in @last_one: one work-item does it for the workgroup already
+define amdgpu_kernel void @last_one(ptr addrspace(1) %p, i32 %last) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %c = icmp eq i32 %id, %last
+  br i1 %c, label %then, label %done
+then:
+  %old = atomicrmw add ptr addrspace(1) %p, i32 1 syncscope("agent") monotonic
+  br label %done
+done:
+  ret void
+}
+
 ; CHECK: in @dynamic: the kernel has dynamic LDS
 define amdgpu_kernel void @dynamic(ptr addrspace(1) %p) {
   %old = atomicrmw add ptr addrspace(1) %p, i32 1 syncscope("agent") monotonic

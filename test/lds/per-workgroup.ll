@@ -9,6 +9,7 @@
 ; RUN: %{lower} -o /dev/null --check --kernel histogram %{launch}
 ; RUN: %{lower} -o /dev/null --check --kernel counters %{launch}
 ; RUN: %{lower} -o /dev/null --check --kernel rows %{launch}
+; RUN: %{lower} -o /dev/null --check --kernel rows --groups 2 --group-size 24,3,2 --arg 'u32[24]:99' --arg 'i64[260]' --arg i32:0
 ; RUN: wavefold-run %s --mcpu gfx90a --kernel counters %{launch} | grep 'argument 1' > %t.before
 ; RUN: wavefold-run %t.opt.ll --kernel counters %{launch} | grep 'argument 1' | diff - %t.before
 

@@ -13,7 +13,9 @@ use wavefold_rewrite::{Legality, Mode, PatternSet, convert};
 
 use crate::constants::ReplaceInConstant;
 use crate::symbols::LDS;
-use patterns::{AssembleAggregate, FoldAbsoluteAddress, LowerAddress, LowerKernelId, LowerLookup};
+use patterns::{
+    AssembleAggregate, FoldAbsoluteAddress, LowerAddress, LowerLookup, lower_kernel_id,
+};
 use symbols::Symbols;
 
 pub(crate) const INFO: PassInfo = PassInfo::new(
@@ -67,7 +69,7 @@ fn lower_ops(scope: &mut FunctionScope, symbols: &Symbols) -> Result<bool> {
     let patterns = PatternSet::new()
         .with(LowerAddress { symbols, module, function: &identifier })
         .with(LowerLookup(symbols))
-        .with(LowerKernelId)
+        .with(lower_kernel_id())
         .with(AssembleAggregate);
     let patterns = match symbols.is_constant {
         true => patterns.with(fold).with(ReplaceInConstant(&fold)),

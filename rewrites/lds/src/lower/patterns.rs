@@ -2,7 +2,7 @@
 
 use pliron_llvm::ops::GepIndex;
 use wavefold_dialects::{Md, ModuleInfo, lds, llx, prelude::*};
-use wavefold_rewrite::{Builder, Match, Miss, Pattern};
+use wavefold_rewrite::{Builder, Match, Miss, Pattern, Rule, matchers::op, rule};
 use wavefold_target::AddressSpace;
 
 use super::symbols::Symbols;
@@ -109,22 +109,10 @@ impl<'a> Pattern for LowerLookup<'a> {
 }
 
 /// `kernel_id`  =>  the intrinsic that reads it.
-pub(super) struct LowerKernelId;
-
-impl Pattern for LowerKernelId {
-    const NAME: &'static str = "lower-kernel-id";
-    type Root = lds::KernelIdOp;
-    type Plan = ();
-
-    fn check(&self, _: &Context, _: Self::Root) -> Match<()> {
-        Ok(())
-    }
-
-    fn rewrite(&self, b: &mut Builder, op: Self::Root, (): ()) {
-        let i32 = b.int_type(32);
-        let id = b.intrinsic("llvm.amdgcn.lds.kernel.id", i32, &[]);
-        b.replace(op.get_operation(), id);
-    }
+pub(super) fn lower_kernel_id() -> Rule<'static> {
+    rule("lower-kernel-id", op::<lds::KernelIdOp>(), |b, _| {
+        b.intrinsic("llvm.amdgcn.lds.kernel.id", ty::int(b.ctx, 32), &[])
+    })
 }
 
 /// A constant aggregate that holds a looked-up address  =>  instructions that build it.

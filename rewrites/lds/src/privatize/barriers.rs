@@ -26,28 +26,30 @@ pub(super) fn check(
         order.iter().all(|&it| after.is_reachable(it)) && predecessors[end].iter().any(returns);
     require!(ends, "the kernel has a path that never returns");
 
-    // Outer branches come first, and what an inner one decides is part of what they do.
-    let mut is_decided = vec![false; end];
+    // For each block that a divergent branch decides on, where the sides of that branch meet.
+    let mut joins = vec![None; end];
     for &block in order.iter().filter(|&&it| successors[it].len() > 1 && !barriers.is_empty()) {
         let branch = cfg.blocks[block].terminator(ctx);
         let is_common = || {
             uniformity.is_uniform_branch(block)
                 && branch.operands(ctx).first().is_some_and(|&it| invariants.ignores_wave(it))
         };
-        if is_decided[block] || is_common() {
+        // What an inner branch decides is part of what the outer one does.
+        if joins[block].is_some() || is_common() {
             continue;
         }
-        let mut work = successors[block].to_vec();
+        let (join, mut work) = (after.parent(block).unwrap_or(end), successors[block].to_vec());
         while let Some(next) = work.pop() {
-            if next != end
-                && Some(next) != after.parent(block)
-                && !std::mem::replace(&mut is_decided[next], true)
-            {
-                require!(
-                    !barriers.contains(&next),
-                    "some work-items may skip a barrier of the kernel"
-                );
-                work.extend(&successors[next]);
+            if next == end || next == join {
+                continue;
+            }
+            require!(!barriers.contains(&next), "some work-items may skip a barrier of the kernel");
+            match joins[next] {
+                Some(seen_up_to) => work.push(seen_up_to),
+                None => {
+                    joins[next] = Some(join);
+                    work.extend(&successors[next]);
+                }
             }
         }
     }

@@ -1,11 +1,15 @@
 //! Builds the private copies' three parts: their start, their updates and their flush.
 //!
-//! Each wave fills and drains all of a copy, so that none needs the size of its workgroup, and the
-//! last workgroup may be ragged. An exchange hands each entry to just one of them.
+//! The waves that hold a work-item with x = 0 fill and drain the copies. That needs neither the size
+//! of the workgroup, which may be ragged, nor its other dimensions. If there are several such waves,
+//! an exchange hands each entry to just one.
 
 use pliron::irbuild::{inserter::OpInsertionPoint, listener::DummyListener, rewriter::IRRewriter};
 use pliron_llvm::ops::GepIndex;
-use wavefold_dialects::{gpu::Barrier, prelude::*};
+use wavefold_dialects::{
+    gpu::{Barrier, Id, Vote},
+    prelude::*,
+};
 use wavefold_rewrite::Builder;
 use wavefold_target::{RmwKind, Scope};
 
@@ -23,38 +27,27 @@ pub(super) fn privatize(ctx: &mut Context, kernel: Function, tables: &[(Table, I
         let values = start.scaled.iter().map(|term| term.0).chain([start.base]);
         values.for_each(|value| hoist(ctx, entry, value));
     }
-    for promise in ["memory", "nosync"] {
+    for promise in ["memory", "nosync", "amdgpu-no-workitem-id-x"] {
         kernel.remove_attribute(ctx, promise);
     }
     let mut rewriter = IRRewriter::<DummyListener>::default();
     let b = &mut Builder::new(ctx, &mut rewriter);
 
-    join_returns(b, kernel);
-    b.barrier(Barrier::WorkgroupFenced);
-    for (table, copy) in tables {
-        b.locate_as(table.members[0].0.op);
-        for_each_entry(b, table.entries, |b, index| flush(b, &table.shape, copy, index));
-    }
-
     b.locate_at(kernel.0.location(b.ctx));
     b.move_to(OpInsertionPoint::AtBlockStart(entry));
-    for (Table { shape, entries, .. }, copy) in tables {
-        for_each_entry(b, *entries, |b, index| {
-            let (identity, pointer) = (identity(b, shape), entry_of(b, shape, copy, index));
-            let (mut access, ty) =
-                (Access::new(Ordering::Monotonic, WORKGROUP), b.type_of(identity));
-            access.align = Some(shape.bytes);
-            b.atomic(Opcode::AtomicStore, access, ty, vec![identity, pointer]);
-        });
-    }
+    let x = b.id(Id::WorkItemX);
+    let is_first = b.icmp_const(ICmp::EQ, x, 0);
+    let is_in_charge = b.vote(Vote::Any, is_first);
+    for_each_entry(b, is_in_charge, tables, clear);
     b.barrier(Barrier::WorkgroupFenced);
 
-    for (table, copy) in tables {
-        table
-            .members
-            .iter()
-            .for_each(|(atomic, indices)| redirect(b, &table.shape, copy, *atomic, indices));
+    for (Table { shape, members, .. }, copy) in tables {
+        members.iter().for_each(|(atomic, indices)| redirect(b, shape, copy, *atomic, indices));
     }
+
+    join_returns(b, kernel);
+    b.barrier(Barrier::WorkgroupFenced);
+    for_each_entry(b, is_in_charge, tables, flush);
 }
 
 /// Leaves one `ret`, with the builder before it.
@@ -75,27 +68,38 @@ fn join_returns(b: &mut Builder, kernel: Function) {
     b.move_to(OpInsertionPoint::BeforeOperation(last));
 }
 
-/// Runs `body` on each index below `entries`, spread over the active lanes.
-fn for_each_entry(b: &mut Builder, entries: u64, body: impl FnOnce(&mut Builder, Value)) {
-    let guarded = |b: &mut Builder, condition, index| {
-        b.if_then(condition, Vec::new(), |b| {
-            body(b, index);
-            Vec::new()
-        })
-    };
-    if entries == 1 {
-        let (is_first, index) = (b.elect(), b.i32(0));
-        guarded(b, is_first, index);
-        return;
-    }
-    // The loop is uniform, so the lanes leave it together.
-    let (zero, rank, lanes) = (b.i32(0), b.lane_rank(), b.lane_count());
-    b.repeat_until(vec![zero], |b, first| {
-        let index = b.add(first[0], rank);
-        let is_inside = b.icmp_const(ICmp::ULT, index, entries.into());
-        guarded(b, is_inside, index);
-        let next = b.add(first[0], lanes);
-        (b.icmp_const(ICmp::UGE, next, entries.into()), vec![next])
+fn when(b: &mut Builder, condition: Value, then: impl FnOnce(&mut Builder)) {
+    b.if_then(condition, Vec::new(), |b| {
+        then(b);
+        Vec::new()
+    });
+}
+
+/// Spreads `body` for each entry of each table over the lanes of the waves that are in charge.
+fn for_each_entry(
+    b: &mut Builder,
+    is_in_charge: Value,
+    tables: &[(Table, Identifier)],
+    body: fn(&mut Builder, &Shape, &Identifier, Value),
+) {
+    when(b, is_in_charge, |b| {
+        let zero = b.i32(0);
+        for (Table { shape, entries, .. }, copy) in tables {
+            if *entries == 1 {
+                let is_elected = b.elect();
+                when(b, is_elected, |b| body(b, shape, copy, zero));
+                continue;
+            }
+            // The loop is uniform, so the lanes leave it together.
+            let (rank, lanes) = (b.lane_rank(), b.lane_count());
+            b.repeat_until(vec![zero], |b, first| {
+                let index = b.add(first[0], rank);
+                let is_inside = b.icmp_const(ICmp::ULT, index, (*entries).into());
+                when(b, is_inside, |b| body(b, shape, copy, index));
+                let next = b.add(first[0], lanes);
+                (b.icmp_const(ICmp::UGE, next, (*entries).into()), vec![next])
+            });
+        }
     });
 }
 
@@ -111,6 +115,13 @@ fn entry_of(b: &mut Builder, shape: &Shape, copy: &Identifier, index: Value) -> 
         Some(0) => base,
         _ => b.gep(bits, base, &[GepIndex::Value(index)], Flags::INBOUNDS),
     }
+}
+
+fn clear(b: &mut Builder, shape: &Shape, copy: &Identifier, index: Value) {
+    let (identity, pointer) = (identity(b, shape), entry_of(b, shape, copy, index));
+    let (mut access, ty) = (Access::new(Ordering::Monotonic, WORKGROUP), b.type_of(identity));
+    access.align = Some(shape.bytes);
+    b.atomic(Opcode::AtomicStore, access, ty, vec![identity, pointer]);
 }
 
 fn redirect(
@@ -141,7 +152,7 @@ fn flush(b: &mut Builder, shape: &Shape, copy: &Identifier, index: Value) {
     let bits =
         b.atomic_rmw(Access::rmw(RmwKind::Xchg, Ordering::Monotonic, WORKGROUP), pointer, identity);
     let is_changed = b.icmp(ICmp::NE, bits, identity);
-    b.if_then(is_changed, Vec::new(), |b| {
+    when(b, is_changed, |b| {
         let Start { base, scaled, bytes } = &shape.start;
         let terms = scaled.iter().copied().chain([(b.i64(*bytes), 1), (index, shape.pitch)]);
         let mut pointer = *base;
@@ -153,6 +164,5 @@ fn flush(b: &mut Builder, shape: &Shape, copy: &Identifier, index: Value) {
         }
         let value = b.bitcast(bits, shape.update.1);
         b.atomic_rmw(shape.access.clone(), pointer, value);
-        Vec::new()
     });
 }

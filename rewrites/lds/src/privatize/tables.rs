@@ -181,13 +181,9 @@ impl Kernel<'_> {
             .filter(|&it| self.cfg.dominators.is_reachable(it));
         let block = block.ok_or("it is not in one of the kernel's own blocks that can run")?;
         let repeats = self.cycles.innermost(block).is_some();
-        let is_picked = |&id: &Value| {
-            self.integers.at(ctx, id, atomic.op).as_constant().is_some()
-                && self.integers.of(ctx, id).as_constant().is_none()
-        };
         if cell.indices.is_empty() || !repeats {
             require!(
-                !self.ids.iter().any(is_picked),
+                !self.is_one_work_items_job(atomic, block),
                 "one work-item does it for the workgroup already"
             );
         }
@@ -208,6 +204,29 @@ impl Kernel<'_> {
             "each work-item updates an entry of its own, once"
         );
         Ok(())
+    }
+
+    /// Whether a test of the work-item's x leads to `atomic`, which stands in `block`.
+    fn is_one_work_items_job(&self, atomic: Atomic, block: usize) -> bool {
+        let ctx = self.invariants.ctx;
+        let is_pinned = |&id: &Value| {
+            self.integers.at(ctx, id, atomic.op).as_constant().is_some()
+                && self.integers.of(ctx, id).as_constant().is_none()
+        };
+        let equals_fixed = || {
+            let &[from] = &self.cfg.predecessors[block][..] else { return None };
+            let branch = self.cfg.blocks[from].terminator(ctx);
+            let is_taken =
+                branch.opcode(ctx) == Opcode::CondBr && self.cfg.successors[from][0] == block;
+            let test = is_taken.then(|| branch.operand(ctx, 0))?.defined_by(ctx, Opcode::ICmp)?;
+            let (id, other) = (test.operand(ctx, 0), test.operand(ctx, 1));
+            Some(
+                test.icmp_predicate(ctx) == ICmp::EQ
+                    && self.ids.contains(&id)
+                    && self.invariants.ignores_wave(other),
+            )
+        };
+        self.ids.iter().any(is_pinned) || equals_fixed() == Some(true)
     }
 
     fn check_regrouping(&self, cell: &Cell) -> Match<()> {

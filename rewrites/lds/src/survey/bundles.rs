@@ -61,26 +61,26 @@ fn find(module: &Module, outline: &Outline, variables: &[LdsVariable]) -> Vec<Ve
         return Vec::new();
     }
     let classes = outline.reach.classes(&outline.roots);
-    // For each variable that only shared functions name, their classes.
+    // For each variable that only functions name, their classes.
     let can_join = |it: &LdsVariable| {
         let is_plain = it.kind == Kind::Static && it.status == Status::Unplaced;
         (is_plain && it.extent.size.max(it.extent.align) <= LARGEST_MEMBER).then(BTreeSet::new)
     };
     let mut namers: Vec<Option<BTreeSet<usize>>> = variables.iter().map(can_join).collect();
+    let mut is_shared = vec![false; variables.len()];
     for (node, &viewpoint) in outline.viewpoints.iter().enumerate() {
         for &variable in outline.reach.variables(node) {
-            let is_function = module[SymbolId::new(node)].kind == SymbolKind::Function;
-            match &mut namers[variable] {
-                Some(namers) if is_function && viewpoint == Viewpoint::Shared => {
-                    namers.insert(classes[node]);
-                }
-                namers => *namers = None,
+            is_shared[variable] |= viewpoint == Viewpoint::Shared;
+            if module[SymbolId::new(node)].kind != SymbolKind::Function {
+                namers[variable] = None;
+            } else if let Some(namers) = &mut namers[variable] {
+                namers.extend((viewpoint != Viewpoint::Unreached).then_some(classes[node]));
             }
         }
     }
     let mut bundles: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     for (variable, namers) in namers.into_iter().enumerate() {
-        if let Some(namers) = namers.filter(|it| !it.is_empty()) {
+        if let Some(namers) = namers.filter(|_| is_shared[variable]) {
             bundles.entry(namers).or_default().push(variable);
         }
     }
