@@ -71,7 +71,9 @@ def compare(job: tuple[str, str, str]) -> tuple[list[str], int, int, int]:
     for function, body in mine.items():
         where = f"{name} on {chip}, {function}:{before.get(function, '')}"
         # LLVM keeps these two, and then cannot compile them.
-        is_unselectable = re.search(r"_wrap ptr addrspace\(7\)|xchg ptr addrspace\(7\) %\w+, ptr", where)
+        is_unselectable = re.search(
+            r"_wrap ptr addrspace\(7\)|xchg ptr addrspace\(7\) %\w+, ptr", where
+        )
         if loops(body) > loops(theirs[function]) and not is_unselectable:
             faults.append(f"{where}a loop that LLVM does not need")
         # We leave a narrow atomic in a buffer to LLVM.

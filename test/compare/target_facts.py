@@ -4,7 +4,7 @@ import re
 import subprocess
 from collections.abc import Iterator
 
-from harness import WAVEFOLD_OPT, Tally, each, output, run
+from harness import CLANG_23, WAVEFOLD_OPT, Tally, each, output, run
 
 Tables = dict[str, list[list[str]]]
 SPACES = {"flat": 0, "global": 1, "LDS": 3, "constant": 4, "private": 5}
@@ -176,10 +176,30 @@ def differences(chip: str) -> list[str]:
     return [difference for check in checks for difference in check(chip, tables)]
 
 
+def check_newer_chips(tally: Tally, older: list[str]) -> None:
+    """Those that only LLVM 23 has: their LDS limit and their wave size."""
+    listing = run(CLANG_23, "--target=amdgcn-amd-amdhsa", "--print-supported-cpus").stderr
+    newer = sorted(set(re.findall(r"gfx1\S+", listing)) - set(older))
+    tally.check(bool(newer), "LLVM 23 lists no newer chip")
+    for chip in newer:
+        facts = {name: value for name, value in describe(chip)["Chip"]}
+        limit = int(facts["LDS bytes"])
+        clang = ["-cc1", "-triple", "amdgcn-amd-amdhsa", "-target-cpu", chip, "-S", "-x", "ir"]
+        fits, over = (
+            run(CLANG_23, *clang, "-o", "-", "-", stdin=lds_kernel("k", size))
+            for size in (limit, limit + 1)
+        )
+        agrees = f".wavefront_size: {facts['wave size']}" in fits.stdout
+        tally.check(
+            agrees and f"exceeds limit ({limit})" in over.stderr, f"{chip}: LLVM 23 differs"
+        )
+
+
 def main() -> None:
     tally, chips = Tally(), listed_chips()
     for chip, found in zip(chips, each(differences, chips), strict=True):
         tally.check(not found, f"{chip}: {'; '.join(found)}")
+    check_newer_chips(tally, chips)
     tally.finish()
 
 

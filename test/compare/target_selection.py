@@ -1,16 +1,20 @@
 """Checks that `llc` can select whatever `expand-atomics` leaves: every kind, type and space.
 
-Each atomic has every hint, so that as few as possible become loops.
+Each atomic has every hint, so that as few as possible become loops. It tries three chips, and
+with `--all-chips` nine.
 """
 
 import re
+import sys
 from itertools import product
 
 from harness import WAVEFOLD_OPT, Tally, each, output, run
 from target_atomics import DENORMAL, FINE, FLOAT_KINDS, FLOAT_TYPES, INTEGER_KINDS
 
 WITH_REGION = ["gfx803", "gfx908"]
-CHIPS = [*WITH_REGION, "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1200", "gfx1250"]
+CHIPS = ["gfx908", "gfx942", "gfx1100"]
+if "--all-chips" in sys.argv:
+    CHIPS += ["gfx803", "gfx90a", "gfx950", "gfx1030", "gfx1200", "gfx1250"]
 INTEGERS = ["i8", "i16", "i32", "i64"]
 MOVED = [*INTEGERS, "half", "bfloat", "float", "double", "ptr", "ptr addrspace(3)"]
 BUFFER_INTEGER_KINDS = "swap add sub smin umax and inc dec cond.sub.u32 sub.clamp.u32"

@@ -3,7 +3,7 @@
 mod patterns;
 
 use pliron::{input_err, result::Result};
-use wavefold_analysis::StaleDenials;
+use wavefold_analysis::{StaleDenials, is_used_list};
 use wavefold_dialects::{ModuleInfo, OpcodeSet, SymbolKind, prelude::*};
 use wavefold_pass::{Facts, FunctionScope, ModuleScope, Pass, PassInfo};
 use wavefold_rewrite::{PatternSet, apply_once};
@@ -47,9 +47,8 @@ impl Pass for LowerCasts {
                 .is_some_and(AddressSpace::is_segment)
         };
         let suspects = module.symbols().filter(|(_, symbol)| {
-            let is_list = symbol.name.as_text().is_some_and(|name| name.starts_with("llvm."));
             symbol.kind == SymbolKind::Variable
-                && !is_list
+                && !is_used_list(symbol)
                 && symbol.references.addresses.iter().any(is_in_segment)
         });
         for id in suspects.map(|(id, _)| id).collect::<Vec<_>>() {
