@@ -76,9 +76,7 @@ def compare(job: tuple[str, str, str]) -> tuple[list[str], int, int, int]:
         )
         if loops(body) > loops(theirs[function]) and not is_unselectable:
             faults.append(f"{where}a loop that LLVM does not need")
-        # We leave a narrow atomic in a buffer to LLVM.
-        is_left = re.search(r"addrspace\(7\) %\w+, (i8|i16|half|bfloat) ", body)
-        if loops(again[function]) > loops(body) and not is_left:
+        if loops(again[function]) > loops(body):
             faults.append(f"{where}LLVM adds a loop")
     return faults, len(mine), sum(map(loops, mine.values())), sum(map(loops, theirs.values()))
 

@@ -1,6 +1,6 @@
 ; A word around a variable of one byte is larger than its object, which LLVM takes to alias nothing.
-; RUN: wavefold-opt %s --mcpu gfx90a --passes default --remarks -o %t.ll 2>%t.remarks
-; RUN: FileCheck %s < %t.ll && FileCheck %s --check-prefix=WHY < %t.remarks
+; RUN: wavefold-opt %s --mcpu gfx90a --passes default -o %t.ll
+; RUN: FileCheck %s < %t.ll
 ; RUN: opt -O3 -S %t.ll -o %t.opt.ll && llc %t.opt.ll -filetype=null
 ; RUN: wavefold-run %t.opt.ll --kernel run --group-size 1 --arg 'u8[4]' | FileCheck %s --check-prefix=RESULT
 ; RESULT: u8[4]: 3 3 3 3
@@ -59,8 +59,9 @@ define amdgpu_kernel void @of_the_host(ptr addrspace(1) noalias %p, i8 %v) {
 }
 
 ; CHECK-LABEL: @in_a_buffer(
-; CHECK: atomicrmw xchg ptr addrspace(7) %p, i8
-; WHY: it is left to LLVM, which may come to see that a word passes the end of its object
+; CHECK: call void asm sideeffect "", "~{memory}"()
+; CHECK: cmpxchg ptr addrspace(7)
+; CHECK: call void asm sideeffect "", "~{memory}"()
 define void @in_a_buffer(ptr addrspace(7) %p) {
   atomicrmw xchg ptr addrspace(7) %p, i8 1 syncscope("agent") monotonic
   ret void

@@ -97,11 +97,7 @@ impl Target {
                 "the chip has no region memory"
             }
             AddressSpace::Region
-                if self.generation() >= Generation::Gfx10
-                    || matches!(
-                        atomic.operation,
-                        AtomicOperation::Load | AtomicOperation::Store
-                    ) =>
+                if matches!(atomic.operation, AtomicOperation::Load | AtomicOperation::Store) =>
             {
                 "LLVM cannot compile it in region memory"
             }

@@ -19,7 +19,9 @@ pub use cycles::{CycleId, Cycles};
 pub use denials::{StaleDenials, remove_denial, remove_denial_with_callers};
 pub use integers::{Integers, Known};
 pub use lane_values::{LaneValues, Numbering};
-pub use pointers::{Derivation, Memory, Object, Origin, Place, Pointers, Term, bases};
+pub use pointers::{
+    Derivation, MOST_HOST_PARAMETERS, Memory, Object, Origin, Place, Pointers, Term, bases,
+};
 pub use print::PASSES;
 pub use uniformity::{Uniformity, are_plainly_divergent};
 pub use used_lanes::{Reads, UsedLanes};

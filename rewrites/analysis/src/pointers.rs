@@ -19,6 +19,7 @@ pub use self::{
     derivation::{Derivation, bases},
     origin::{Memory, Object, Origin},
     place::{Place, Term},
+    sources::MOST_HOST_PARAMETERS,
 };
 use crate::parameters::Parameters;
 

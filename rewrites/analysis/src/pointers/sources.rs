@@ -10,6 +10,10 @@ use super::{
 };
 use crate::{integers::launch_input_alignment, parameters::Parameters};
 
+/// How many parameters of a kernel are known to point into global memory. It is more than a runtime
+/// passes, and bounds the cost of rewriting them: pliron searches for a parameter at each use.
+pub const MOST_HOST_PARAMETERS: usize = 1024;
+
 /// The rules for one function.
 pub(super) struct Sources<'a> {
     pub module: &'a ModuleInfo,
@@ -46,7 +50,8 @@ impl Sources<'_> {
             // One with a type, such as `byref`, points at the argument itself.
             if attributes.ty.is_none() {
                 origin.is_from_host = self.facts.convention.is_entry() && !self.facts.is_called;
-                origin.memory = if self.facts.is_launched() { of_host } else { stated };
+                let is_passed = self.facts.is_launched() && *index < MOST_HOST_PARAMETERS;
+                origin.memory = if is_passed { of_host } else { stated };
             }
         }
         let Some((opcode, op)) = pointer.definition(ctx) else { return origin };

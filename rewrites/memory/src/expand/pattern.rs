@@ -23,7 +23,8 @@ pub(super) struct Exceptions {
     pub unknown_chip: bool,
     /// Those whose form depends on hints that they lack.
     pub unknown_hints: bool,
-    pub saturating_sub: bool,
+    /// Those that `opt` keeps, though `llc` then fails on them.
+    pub unselectable: bool,
 }
 
 /// An atomic  =>  the next step that [`Target::plan_atomic`] names for it.
@@ -61,7 +62,7 @@ impl Pattern for ExpandAtomic<'_> {
             "it is left to LLVM, since its form depends on hints that it may yet get"
         );
         require!(
-            !(self.exceptions.saturating_sub && is_kept_by_llvm(target, &question, plan)),
+            !(self.exceptions.unselectable && is_kept_by_llvm(target, &question, plan)),
             "the chip lacks this instruction, and llc 22 will fail on it",
             "without `saturating-sub=keep` it becomes a retry loop"
         );
@@ -73,12 +74,6 @@ impl Pattern for ExpandAtomic<'_> {
         let tests =
             matches!(plan.strategy, AtomicStrategy::TestPrivate | AtomicStrategy::TestEverySpace);
         require!(!(loops || tests) || atomic.op.block(ctx).may_split(ctx), ONE_BLOCK);
-        // No register holds a buffer pointer, so it cannot pass through assembly.
-        require!(
-            !(is_possible && is_narrow && question.space.is_buffer())
-                || self.around.word_fits(ctx, atomic),
-            "it is left to LLVM, which may come to see that a word passes the end of its object"
-        );
         Ok(Step::Planned(plan, question))
     }
 

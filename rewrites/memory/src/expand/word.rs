@@ -74,10 +74,19 @@ impl Field {
     }
 }
 
-/// Empty assembly that may read and write any memory, that of `pointer` too.
-fn barrier(b: &mut Builder, registers: &str, result: TypeHandle, pointer: Value) -> Value {
-    let (template, constraints) = (String::new(), format!("{registers},~{{memory}}"));
-    b.call(Callee::Asm { template, constraints, side_effects: true }, result, &[pointer])
+/// Empty assembly that may read and write any memory, that of `pointer` too. It may return the pointer.
+fn barrier(b: &mut Builder, pointer: Value, returns: bool) -> Value {
+    let ty = b.type_of(pointer);
+    let (constraints, result, arguments) = match spaces::space(b.ctx, pointer).is_buffer() {
+        // No register holds a buffer pointer. The variable behind one has escaped already.
+        true => ("~{memory}", ty::void(b.ctx), Vec::new()),
+        false if returns => ("=v,0,~{memory}", ty, vec![pointer]),
+        false => ("v,~{memory}", ty::void(b.ctx), vec![pointer]),
+    };
+    let (template, constraints) = (String::new(), constraints.into());
+    let call =
+        b.call(Callee::Asm { template, constraints, side_effects: true }, result, &arguments);
+    if result == ty { call } else { pointer }
 }
 
 /// An operand that is poison may spoil its own bytes, but not their neighbours.
@@ -106,7 +115,7 @@ pub(super) fn expand(
     let mut field = Field::of(b, layout, atomic);
     let address = field.word.pointer;
     if !word_fits {
-        field.word.pointer = barrier(b, "=v,0", address.get_type(b.ctx), address);
+        field.word.pointer = barrier(b, address, true);
     }
     let result = match (atomic.opcode, field.word.access.kind) {
         (Opcode::AtomicLoad, _) => {
@@ -123,7 +132,7 @@ pub(super) fn expand(
         (_, None) => update(b, &field, RmwKind::Xchg, atomic.value(b.ctx), arithmetic),
     };
     if !word_fits {
-        barrier(b, "v", ty::void(b.ctx), address);
+        barrier(b, address, false);
     }
     finish(b, atomic, atomic.op.value(b.ctx).map(|_| result));
 }

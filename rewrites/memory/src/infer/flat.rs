@@ -1,7 +1,7 @@
 //! The flat pointers of a function whose origin says more than their type.
 
 use rustc_hash::FxHashMap;
-use wavefold_analysis::{Derivation, Memory, Origin, Pointers, bases};
+use wavefold_analysis::{Derivation, MOST_HOST_PARAMETERS, Memory, Origin, Pointers, bases};
 use wavefold_dialects::prelude::*;
 use wavefold_pass::Facts;
 use wavefold_target::AddressSpace;
@@ -47,6 +47,7 @@ impl FlatPointers {
         let ops = function.ops(ctx);
         let makers = ops.iter().filter(|op| op.deref(ctx).result_types().next() == Some(flat));
         let mut values = function.parameters(ctx);
+        values.truncate(MOST_HOST_PARAMETERS);
         values.retain(|parameter| facts.is_launched() && parameter.get_type(ctx) == flat);
         let is_source = |op: &OpPtr| matches!(op.opcode(ctx), Opcode::AddrSpaceCast | Opcode::Load);
         if values.is_empty() && !makers.clone().any(is_source) {
