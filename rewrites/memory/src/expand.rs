@@ -16,7 +16,7 @@ use pliron::{input_err, result::Result};
 use wavefold_analysis::StaleDenials;
 use wavefold_dialects::{ModuleInfo, OpcodeSet, amdgpu::BufferAtomic, prelude::*};
 use wavefold_pass::{Facts, FunctionScope, ModuleScope, OptionInfo, Options, Pass, PassInfo};
-use wavefold_rewrite::{PatternSet, apply_greedily};
+use wavefold_rewrite::{CleanUp, PatternSet, apply_greedily};
 use wavefold_target::{AddressSpace, AtomicStrategy, Generation};
 
 use self::{
@@ -125,7 +125,7 @@ impl Pass for ExpandAtomics {
             }
         }
         let changed = has_work && {
-            let patterns = patterns(around, self.exceptions);
+            let patterns = patterns(around, self.exceptions).clean_up(CleanUp::Never);
             apply_greedily(scope.ctx, function.0, &patterns, scope.remarks).rewrites > 0
         };
         Ok(self.stale.remove(scope) | changed)
