@@ -235,3 +235,31 @@ define amdgpu_kernel void @whole_wave(ptr addrspace(1) %mem) {
   store i32 %own, ptr addrspace(1) %slot
   ret void
 }
+
+; REMARK: its distance is the counter of a loop that must not be unrolled
+; CHECK-LABEL: rolled:
+; CHECK: ds_bpermute
+define amdgpu_kernel void @rolled(ptr addrspace(1) %mem) {
+entry:
+  %low = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)
+  %lane = call i32 @llvm.amdgcn.mbcnt.hi(i32 -1, i32 %low)
+  %x = call i32 @llvm.amdgcn.workitem.id.x()
+  br label %loop
+loop:
+  %distance = phi i32 [ 8, %entry ], [ %half, %loop ]
+  %own = phi i32 [ %x, %entry ], [ %sum, %loop ]
+  %partner = xor i32 %lane, %distance
+  %bytes = shl i32 %partner, 2
+  %other = call i32 @llvm.amdgcn.ds.bpermute(i32 %bytes, i32 %own)
+  %sum = add i32 %own, %other
+  %half = lshr i32 %distance, 1
+  %done = icmp eq i32 %half, 0
+  br i1 %done, label %end, label %loop, !llvm.loop !0
+end:
+  %slot = getelementptr i32, ptr addrspace(1) %mem, i32 %x
+  store i32 %sum, ptr addrspace(1) %slot
+  ret void
+}
+
+!0 = distinct !{!0, !1}
+!1 = !{!"llvm.loop.unroll.disable"}

@@ -40,7 +40,7 @@ impl ActiveLanes {
         let whole = cfg.blocks.iter().zip(apart).filter(|(_, apart)| !apart);
         Self {
             whole: whole.map(|(block, _)| *block).collect(),
-            launched: u64::MAX >> (64 - Self::fewest_launched(facts)),
+            launched: u64::MAX >> (64 - Self::fewest_launched(ctx, function, facts)),
         }
     }
 
@@ -51,9 +51,11 @@ impl ActiveLanes {
     }
 
     /// The number of lanes in the smallest wave that a kernel may be launched with.
-    pub fn fewest_launched(facts: &Facts) -> u32 {
-        let size = facts.group_size.filter(|_| facts.uniform_groups).unwrap_or([1; 3]);
-        let work_items = size.into_iter().fold(1, u32::wrapping_mul);
+    pub fn fewest_launched(ctx: &Context, function: Function, facts: &Facts) -> u32 {
+        let bounds = function.attribute(ctx, "amdgpu-flat-work-group-size");
+        let least = bounds.and_then(|bounds| bounds.split_once(',')?.0.trim().parse().ok());
+        let is_exact = facts.group_size.is_some() || least == Some(facts.max_group_size);
+        let work_items = if is_exact && facts.uniform_groups { facts.max_group_size } else { 1 };
         work_items.saturating_sub(1) % facts.target.wave_size() + 1
     }
 

@@ -124,7 +124,8 @@ impl Needs {
         let is_scan_alone = |op: &OpPtr| {
             op.opcode(ctx) == Opcode::Scan && op.deref(ctx).get_result(1).users(ctx).is_empty()
         };
-        let fills_waves = ActiveLanes::fewest_launched(facts) == facts.target.wave_size();
+        let fills_waves =
+            ActiveLanes::fewest_launched(ctx, function, facts) == facts.target.wave_size();
         let asked = ops.iter().filter_map(|op| better_if_uniform(ctx, *op));
         Some(if fills_waves || ops.iter().any(is_scan_alone) {
             Self::ActiveLanes

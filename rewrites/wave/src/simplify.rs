@@ -13,17 +13,20 @@ mod plan;
 mod raise;
 mod scalar;
 mod step;
+mod unroll;
 
 use pliron::result::Result;
-use wavefold_analysis::{ActiveLanes, Uniformity};
+use rustc_hash::FxHashSet;
+use wavefold_analysis::{ActiveLanes, Cycles, LaneValues, Uniformity};
 use wavefold_dialects::{Cfg, Convention, OpcodeSet, prelude::*};
 use wavefold_pass::{Facts, FunctionScope, Pass, PassInfo};
-use wavefold_rewrite::{Match, Remarks, require};
+use wavefold_rewrite::{Match, Remarks, erase_unreachable_blocks, require};
 
 use self::{
     ladder::Ladder,
     permute::Permute,
     plan::{Plan, Planner, Single},
+    unroll::Unrolling,
 };
 
 const NAME: &str = "simplify-shuffles";
@@ -60,6 +63,8 @@ impl Pass for SimplifyShuffles {
             }
             return Ok(false);
         }
+        let unrolled = unroll_loops(scope, &permutes);
+        let ctx = &*scope.ctx;
         let (cfg, uniformity) = (scope.analysis::<Cfg>(), scope.analysis::<Uniformity>());
         let active = scope.analysis::<ActiveLanes>();
         let mut plan = Planner::new(ctx, facts, &cfg, &uniformity, &active).plan();
@@ -67,8 +72,39 @@ impl Pass for SimplifyShuffles {
         if changes {
             apply::apply(scope.ctx, function, facts.target, &plan);
         }
-        Ok(changes)
+        Ok(changes || unrolled)
     }
+}
+
+fn unroll_loops(scope: &mut FunctionScope, permutes: &[Permute]) -> bool {
+    let (cfg, cycles) = (scope.analysis::<Cfg>(), scope.analysis::<Cycles>());
+    let (mut values, mut tried, mut loops) = (None, FxHashSet::default(), Vec::new());
+    for &permute in permutes {
+        let block = cfg.number(permute.op.block(scope.ctx));
+        let Some(cycle) = block.and_then(|block| cycles.innermost(block)) else { continue };
+        let values =
+            values.get_or_insert_with(|| LaneValues::new(scope.ctx, &cfg, scope.facts, None));
+        if permute.sources(scope.ctx, scope.facts.target, values).is_some() || !tried.insert(cycle)
+        {
+            continue;
+        }
+        let what = "the loop that counts this shuffle's distance is unrolled";
+        match Unrolling::plan(scope, values, cycle, permute) {
+            Ok(plan) if scope.remarks.may_apply(scope.ctx, permute.op, NAME, what) => {
+                loops.push(plan)
+            }
+            Ok(_) => {}
+            Err(miss) => scope.remarks.missed(scope.ctx, permute.op, NAME, miss),
+        }
+    }
+    if loops.is_empty() {
+        return false;
+    }
+    loops.iter().for_each(|plan| plan.apply(scope.ctx));
+    let body = scope.function.0.deref(scope.ctx).get_region(0);
+    erase_unreachable_blocks(scope.ctx, body);
+    scope.analyses.clear();
+    true
 }
 
 fn check_function(ctx: &Context, function: Function, facts: &Facts) -> Match<()> {

@@ -60,9 +60,9 @@ fn an_empty_float_sum_is_either_zero_by_choice() {
 
 #[test]
 fn only_whole_blocks_of_whole_groups_are_full() {
-    let needs_whole_wave = |condition: &str, size: u32, uniform_groups: bool| {
+    let needs_whole_wave = |condition: &str, size: &str, uniform_groups: bool| {
         let text = format!(
-            "define amdgpu_kernel void @k(i32 %uniform) {{
+            "define amdgpu_kernel void @k(i32 %uniform) \"amdgpu-flat-work-group-size\"=\"{size}\" {{
               %id = call i32 @llvm.amdgcn.workitem.id.x()
               %enters = icmp ult i32 {condition}, 9
               br i1 %enters, label %body, label %end
@@ -73,8 +73,7 @@ fn only_whole_blocks_of_whole_groups_are_full() {
             }}"
         );
         let mut kernel = Kernel::parse(&text, wavefold_target::Target::new("gfx90a").unwrap());
-        (kernel.facts.group_size, kernel.facts.uniform_groups) =
-            (Some([size, 1, 1]), uniform_groups);
+        kernel.facts.uniform_groups = uniform_groups;
         let blocks = kernel.function().blocks(&kernel.ctx);
         let id = blocks[0]
             .ops(&kernel.ctx)
@@ -84,8 +83,9 @@ fn only_whole_blocks_of_whole_groups_are_full() {
         kernel.build_in(blocks[1], |b| _ = b.reduce(Combiner::Add, id));
         kernel.lower(Strategy::Auto).text().contains("wwm")
     };
-    assert!(!needs_whole_wave("%uniform", 128, true));
-    assert!(needs_whole_wave("%id", 128, true));
-    assert!(needs_whole_wave("%uniform", 96, true));
-    assert!(needs_whole_wave("%uniform", 128, false));
+    assert!(!needs_whole_wave("%uniform", "128,128", true));
+    assert!(needs_whole_wave("%id", "128,128", true));
+    assert!(needs_whole_wave("%uniform", "96,96", true));
+    assert!(needs_whole_wave("%uniform", "64,128", true));
+    assert!(needs_whole_wave("%uniform", "128,128", false));
 }

@@ -168,6 +168,45 @@ fn a_descent_may_skip_steps() {
 }
 
 #[test]
+fn a_loop_that_counts_the_distance_is_unrolled() {
+    let target = Target::new("gfx90a").unwrap();
+    for (bound, permutes) in [("32", 0), ("1", 0), ("%five", 2)] {
+        let mut body = Body::default();
+        let mut sum = "%input".to_owned();
+        body.text += "  br label %after0\nafter0:\n";
+        for n in 1..=2 {
+            let before = n - 1;
+            writeln!(
+                body.text,
+                "  br label %test{n}
+                test{n}:
+                  %d{n} = phi i32 [ 1, %after{before} ], [ %twice{n}, %step{n} ]
+                  %sum{n} = phi i32 [ {sum}, %after{before} ], [ %more{n}, %step{n} ]
+                  %goes.on{n} = icmp ult i32 %d{n}, {bound}
+                  br i1 %goes.on{n}, label %step{n}, label %after{n}
+                step{n}:
+                  %partner{n} = xor i32 %lane, %d{n}
+                  %twice{n} = mul i32 %d{n}, 2"
+            )
+            .unwrap();
+            let other = body.permute(&format!("%partner{n}"), &format!("%sum{n}"));
+            writeln!(
+                body.text,
+                "  %more{n} = add i32 %sum{n}, {other}\n  br label %test{n}\nafter{n}:"
+            )
+            .unwrap();
+            sum = format!("%sum{n}");
+        }
+        body.store_if("true", "i32", &sum);
+        assert_eq!(
+            count(&body.check(target, HOLES, &[[229, 1, 1]]), "bpermute"),
+            permutes,
+            "{bound}"
+        );
+    }
+}
+
+#[test]
 fn a_stated_shape_needs_no_test() {
     let target = Target::new("gfx90a").unwrap();
     for (shape, permutes) in [([128, 1, 1], 0), ([16, 8, 1], 0), ([10, 10, 1], 1)] {
