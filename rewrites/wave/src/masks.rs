@@ -36,6 +36,12 @@ pub(crate) fn count(b: &mut Builder, mask: Value) -> Value {
     b.resize(count, word)
 }
 
+/// How many lanes are active.
+pub(crate) fn count_active(b: &mut Builder, target: Target) -> Value {
+    let active = active_lanes(b, target);
+    count(b, active)
+}
+
 /// How many bits of a mask are set below this lane's.
 pub(crate) fn count_below(b: &mut Builder, mask: Value) -> Value {
     let word = b.int_type(32);
@@ -91,10 +97,8 @@ pub(crate) fn questions(target: Target) -> PatternSet<'static> {
         b.icmp_const(predicate, witnesses, 0)
     });
     // `lane_count`  =>  `ctpop(ballot(true))`.
-    let lane_count = rule("lower-lane-count", op::<LaneCountOp>(), move |b, _| {
-        let active = active_lanes(b, target);
-        count(b, active)
-    });
+    let lane_count =
+        rule("lower-lane-count", op::<LaneCountOp>(), move |b, _| count_active(b, target));
     PatternSet::new().with(elect).with(vote).with(lane_count).with(WidenBallot(target))
 }
 

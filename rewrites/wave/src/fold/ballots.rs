@@ -41,19 +41,19 @@ impl Pattern for FoldUniform<'_> {
     fn rewrite(&self, b: &mut Builder, fold: Fold, demand: Demand) {
         let value = fold.value(b.ctx);
         let folded = match demand.combiner {
-            Combiner::Add | Combiner::Xor => multiples(b, demand, value),
+            Combiner::Add | Combiner::Xor => multiples(b, self.0.target, demand, value),
             _ => repeats(b, demand, value),
         };
         fold.replace(b, folded);
     }
 }
 
-fn multiples(b: &mut Builder, demand: Demand, value: Value) -> Folded {
+fn multiples(b: &mut Builder, target: Target, demand: Demand, value: Value) -> Folded {
     let below = (demand.extent != Extent::Total).then(|| {
         let rank = b.lane_rank();
         if demand.extent == Extent::Inclusive { b.binary_const(Opcode::Add, rank, 1) } else { rank }
     });
-    let everyone = demand.total.then(|| b.lane_count());
+    let everyone = demand.total.then(|| masks::count_active(b, target));
     let times = |copies| {
         let copies = if demand.combiner == Combiner::Xor {
             b.binary_const(Opcode::And, copies, 1)

@@ -74,6 +74,9 @@ fn a_uniform_value_needs_no_exchange() {
         b.exclusive_scan(Combiner::Add, operands.uniform).0
     });
     assert_eq!(intrinsics(sum), "ballot.i32 mbcnt.lo");
+    let parity =
+        &mut kernel("gfx1100", 32, WORD, |b, operands| b.reduce(Combiner::Xor, operands.uniform));
+    assert_eq!(intrinsics(parity), "ballot.i32");
     assert_eq!(
         intrinsics(&mut kernel("gfx1100", 32, WORD, |b, operands| b
             .reduce(Combiner::UMax, operands.uniform))),
