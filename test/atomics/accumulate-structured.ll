@@ -1,6 +1,7 @@
 ; Loops as structured front ends leave them: one exit, flags for `break`, and phis that only pass values on.
 ; RUN: wavefold-opt %s --mcpu gfx90a --passes accumulate-atomics --verify-each --verify-diagnostics -o %t.ll
 ; RUN: opt -passes=verify -disable-output %t.ll
+; RUN: opt -S -passes=debugify %s | wavefold-opt - --mcpu gfx90a --passes default --verify-each | opt -passes=verify -disable-output
 ; RUN: wavefold-opt %s --mcpu gfx90a --passes default --check --kernel breaks --arg 'u32[4]' --arg u32:9 -o %t.ll
 ; RUN: wavefold-run %t.ll --mcpu gfx90a --kernel breaks --groups 1 --group-size 64 --arg 'u32[4]' --arg u32:9 | FileCheck %s
 ; CHECK: atomic_lane_ops: 1{{$}}

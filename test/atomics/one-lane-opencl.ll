@@ -3,7 +3,7 @@
 ; RUN: wavefold-opt %s --passes aggregate-atomics --report text --disable-output 2>&1 | FileCheck %s
 ; CHECK: kernel.cl:7:3: missed: {{.*}} behind a test of each id that the kernel reads
 ; RUN: wavefold-opt %s --passes aggregate-atomics --float-atomics exact | FileCheck %s --check-prefix=EXACT
-; EXACT: asm "", "=v,0"
+; EXACT: asm "", "=v,0"(i32 0) memory(none)
 target triple = "amdgcn-amd-amdhsa"
 
 declare void @_Z7barrierj(i32)

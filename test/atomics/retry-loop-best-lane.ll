@@ -3,6 +3,7 @@
 ; DEFINE: %{floats} = --arg 'f32[]:-3,nan,-0.5,-7,-0.5,-inf'
 ; RUN: wavefold-opt %s --mcpu gfx90a --passes default --verify-each --verify-diagnostics -o %t.ll
 ; RUN: opt -passes=verify -disable-output %t.ll
+; RUN: opt -S -passes=debugify %s | wavefold-opt - --mcpu gfx90a --passes default --verify-each | opt -passes=verify -disable-output
 ; RUN: wavefold-opt %t.ll --mcpu gfx90a --passes default | diff - %t.ll
 ; RUN: %{run} --kernel tests_first --arg 'f32[1]:-9' %{floats} | FileCheck %s --check-prefix GREATEST
 ; RUN: %{run} --kernel tests_first --arg 'f32[1]:0' %{floats} | FileCheck %s --check-prefix UNTRIED

@@ -2,6 +2,7 @@
 ; RUN: wavefold-opt %s --mcpu gfx942 --passes raise-retry-loops --verify-each --verify-diagnostics --check -o %t.ll
 ; RUN: FileCheck %s --implicit-check-not cmpxchg --implicit-check-not 'phi i1' < %t.ll
 ; RUN: opt -passes=verify -disable-output %t.ll
+; RUN: opt -S -passes=debugify %s | wavefold-opt - --mcpu gfx90a --passes default --verify-each | opt -passes=verify -disable-output
 target triple = "amdgcn-amd-amdhsa"
 
 ; loop { seen = cas(p, old, old + v); if seen == old { break } old = seen }

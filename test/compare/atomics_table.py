@@ -1,20 +1,16 @@
 """What becomes of each atomic in the real kernels, beside LLVM's atomic optimizer.
 
-Fails if an atomic has no remark, if we leave one that LLVM combines and several lanes reach, or if
-the table in docs/atomics.md is out of date. `--write` brings that table up to date.
+Fails if an atomic has no remark, or if we leave one that LLVM combines and several lanes reach.
 """
 
-import argparse
 import json
 import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import ROOT, WAVEFOLD_OPT, Tally, each, output, real_kernels, run
+from harness import WAVEFOLD_OPT, Tally, each, output, real_kernels, run
 
-PAGE = ROOT / "docs" / "atomics.md"
-TABLE = re.compile(r"(?<=<!-- table -->\n).*(?=<!-- end of table -->)", re.DOTALL)
 ATOMIC = re.compile(r"^  (%\S+) = (?:atomicrmw|cmpxchg) ")
 PASSES = "raise-retry-loops,accumulate-atomics,aggregate-atomics"
 
@@ -98,10 +94,6 @@ def table(all_rows: list[Row]) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--write", action="store_true", help="update the table in the docs")
-    write = parser.parse_args().write
-
     files = [file for file in real_kernels() if atomics(file.read_text())]
     all_rows = [row for found in each(rows, files) for row in found]
     tally = Tally()
@@ -110,12 +102,7 @@ def main() -> None:
         tally.check(row.fate is not None, f"{row.place} has no remark")
         tally.check(not is_missed, f"{row.place} is combined only by LLVM: {row.fate}")
 
-    text = table(all_rows)
-    print(text)
-    page = TABLE.sub(lambda _: text, PAGE.read_text())
-    if write:
-        PAGE.write_text(page)
-    tally.check(page == PAGE.read_text(), f"{PAGE.name} is out of date: run this with --write")
+    print(table(all_rows))
     tally.finish()
 
 

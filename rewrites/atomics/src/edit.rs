@@ -67,23 +67,19 @@ pub(crate) fn values_in(ctx: &Context, blocks: &[BlockPtr]) -> Vec<Value> {
     values
 }
 
-/// Puts a block on the edges from these branches to `target`, which passes their values on.
-/// The builder then stands in it.
-pub(crate) fn interpose(
-    b: &mut Builder,
-    branches: &[OpPtr],
-    target: BlockPtr,
-    label: &str,
-) -> BlockPtr {
-    b.move_to(BeforeOperation(*branches.last().expect("an edge to split")));
+/// An edge, as a branch and the place of its successor.
+pub(crate) type Slot = (OpPtr, usize);
+
+/// Puts a block on these edges to one target, which passes their values on. The builder then stands in it.
+pub(crate) fn interpose(b: &mut Builder, edges: &[Slot], label: &str) -> BlockPtr {
+    let &(last, index) = edges.last().expect("an edge to split");
+    let target = last.deref(b.ctx).get_successor(index);
+    b.move_to(BeforeOperation(last));
     let types = target.arguments(b.ctx).iter().map(|argument| argument.get_type(b.ctx)).collect();
     let block = b.new_block(label, types);
-    for &branch in branches {
-        let successors: Vec<_> = branch.deref(b.ctx).successors().collect();
-        for index in (0..successors.len()).filter(|index| successors[*index] == target) {
-            Operation::replace_successor(branch, b.ctx, index, block);
-        }
-    }
+    edges
+        .iter()
+        .for_each(|&(branch, index)| Operation::replace_successor(branch, b.ctx, index, block));
     b.move_to(AtBlockEnd(block));
     let onward = b.branch(target, block.arguments(b.ctx));
     b.move_to(BeforeOperation(onward));

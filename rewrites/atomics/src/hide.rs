@@ -1,7 +1,10 @@
 //! Keeps LLVM's atomic optimizer away from an atomic, by an address that it takes to differ by lane.
 
-use wavefold_dialects::{Attribute, Builder, Signature, gpu::Combiner, prelude::*};
-use wavefold_pass::Facts;
+use pliron_llvm::{
+    llvm_attrs::{LlvmAttrValue, LlvmAttributesAttr},
+    ops::inline_asm_op_attr_names::ATTR_KEY_LLVM_INLINE_ASM_ATTRS,
+};
+use wavefold_dialects::{Builder, gpu::Combiner, prelude::*};
 
 use crate::{Subject, update::Update};
 
@@ -12,7 +15,6 @@ const THROUGH_A_REGISTER: &str = "=v,0";
 #[derive(Clone, Copy)]
 pub(crate) struct Disguise {
     index_bits: u32,
-    is_stock: bool,
     is_strict: bool,
 }
 
@@ -21,8 +23,7 @@ impl Disguise {
     pub fn of(ctx: &Context, subject: &Subject, update: Update) -> Option<Self> {
         let space = update.atomic.and_then(|it| it.pointer(ctx).get_type(ctx).address_space(ctx));
         let index_bits = space.map_or(32, |space| subject.module.layout.index_bits(space));
-        let Facts { spirv, stock: is_stock, strictfp: is_strict, .. } = *subject.facts;
-        (!spirv).then_some(Self { index_bits, is_stock, is_strict })
+        (!subject.facts.spirv).then_some(Self { index_bits, is_strict: subject.facts.strictfp })
     }
 
     fn address(self, b: &mut Builder, update: Update) -> Vec<Value> {
@@ -30,19 +31,16 @@ impl Disguise {
         let (template, constraints) = (String::new(), THROUGH_A_REGISTER.into());
         let opaque =
             b.call(Callee::Asm { template, constraints, side_effects: false }, word, &[zero]);
-        if let Some(call) = opaque.defining_op().and_then(|op| Call::of(b.ctx, op))
-            && !self.is_stock
+        // A statement that might write memory would cost later loads their scalar form.
+        let mut attributes = LlvmAttributesAttr::new();
+        attributes.set("memory", LlvmAttrValue::Int(0));
+        for key in
+            ["nounwind", "willreturn"].into_iter().chain(self.is_strict.then_some("strictfp"))
         {
-            // A statement that might write memory would cost later loads their scalar form.
-            let mut signature = Signature::default();
-            signature.attributes.set(Attribute::Known("memory".into(), Some("none".into())));
-            for key in
-                ["nounwind", "willreturn"].into_iter().chain(self.is_strict.then_some("strictfp"))
-            {
-                signature.attributes.set(Attribute::Known(key.into(), None));
-            }
-            call.set_signature(b.ctx, signature);
+            attributes.set(key, LlvmAttrValue::Unit);
         }
+        let statement = opaque.defining_op().expect("a call makes it");
+        statement.set_attr(b.ctx, &ATTR_KEY_LLVM_INLINE_ASM_ATTRS, attributes);
         // An instruction can add an unsigned word to a scalar base, but not a signed one.
         let index = b.int_type(self.index_bits);
         let opaque = b.resize(opaque, index);

@@ -153,12 +153,15 @@ impl Pass for AggregateAtomics {
     }
 
     fn run(&self, scope: &mut FunctionScope) -> Result<bool> {
-        explain_others(scope.ctx, scope.function, scope.remarks, "aggregate-atomics");
-        if !scope.opcodes.intersects(Update::OPCODES) {
+        let (subject, options) = (Subject::of(scope), self.overrides.over(scope.settings));
+        let has_updates = scope.opcodes.intersects(Update::OPCODES);
+        let flow = Flow { uniformity: has_updates.then(|| scope.analysis()), ..Flow::of(scope) };
+        for (op, why) in explain_others(scope.ctx, &subject, &flow) {
+            scope.remarks.missed(scope.ctx, op, "aggregate-atomics", why);
+        }
+        if !has_updates {
             return Ok(false);
         }
-        let (subject, options) = (Subject::of(scope), self.overrides.over(scope.settings));
-        let flow = Flow { uniformity: Some(scope.analysis()), ..Flow::of(scope) };
         let patterns = aggregate::patterns(scope.ctx, &subject, &flow, options);
         Ok(apply_once(scope.ctx, scope.function.0, &patterns, scope.remarks))
     }

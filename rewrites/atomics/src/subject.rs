@@ -104,7 +104,8 @@ impl<'a> Subject<'a> {
     }
 
     pub(crate) fn of(scope: &FunctionScope<'a>) -> Self {
-        Self::new(scope.ctx, scope.function, scope.module, scope.facts)
+        let own = Self::new(scope.ctx, scope.function, scope.module, scope.facts);
+        Self { pointers: Pointers::of(scope), ..own }
     }
 
     /// Whether one address may be another cell in each lane.

@@ -11,7 +11,7 @@ use wavefold_rewrite::Builder;
 
 use super::{counters::StepTest, loops::Loops, recipe::Recipe};
 use crate::{
-    edit::{discard, interpose},
+    edit::{Slot, discard, interpose},
     hide::{self, Disguise},
     update::Update,
 };
@@ -21,8 +21,7 @@ pub(super) struct Accumulator {
     header: BlockPtr,
     /// The terminator of the header's immediate dominator.
     before: OpPtr,
-    /// Each edge out of the loop, as a branch and the place of its successor.
-    exits: Vec<(OpPtr, usize)>,
+    exits: Vec<Slot>,
     /// The nearest block that every way out passes.
     last_common: Option<usize>,
     address: Recipe,
@@ -232,13 +231,12 @@ impl Accumulator {
 
     /// Puts a block before each block that the loop leaves for, on the edges from the loop.
     fn split_exits(&self, b: &mut Builder) -> Vec<BlockPtr> {
-        let (mut targets, mut branches) = (Vec::new(), FxHashMap::<_, Vec<_>>::default());
+        let (mut targets, mut edges) = (Vec::new(), FxHashMap::<_, Vec<_>>::default());
         for &(branch, index) in &self.exits {
             let target = branch.deref(b.ctx).get_successor(index);
-            targets.extend((!branches.contains_key(&target)).then_some(target));
-            branches.entry(target).or_default().push(branch);
+            targets.extend((!edges.contains_key(&target)).then_some(target));
+            edges.entry(target).or_default().push((branch, index));
         }
-        branches.values_mut().for_each(Vec::dedup);
-        targets.into_iter().map(|it| interpose(b, &branches[&it], it, "flush")).collect()
+        targets.iter().map(|target| interpose(b, &edges[target], "flush")).collect()
     }
 }

@@ -1,8 +1,10 @@
 //! Whether an atomic is combined, and how.
 
+use std::{cell::OnceCell, sync::Arc};
+
 use rustc_hash::FxHashSet;
 use wavefold_analysis::Memory;
-use wavefold_dialects::{Convention, OpcodeSet, gpu::Combiner, prelude::*};
+use wavefold_dialects::{Cfg, Convention, OpcodeSet, gpu::Combiner, prelude::*};
 use wavefold_rewrite::{Match, Miss, require};
 use wavefold_target::{AddressSpace, ApertureSource, RmwKind};
 
@@ -53,7 +55,8 @@ pub(super) struct Planner<'a> {
     subject: &'a Subject<'a>,
     options: Options,
     lanes: Lanes<'a>,
-    witnesses: Witnesses,
+    cfg: Arc<Cfg>,
+    witnesses: OnceCell<Witnesses>,
     probed: FxHashSet<Value>,
     /// Whether inlining or the promotion of stack slots may show more addresses to be uniform.
     may_learn_more: bool,
@@ -65,7 +68,8 @@ impl<'a> Planner<'a> {
         Self {
             subject,
             options,
-            witnesses: Witnesses::new(ctx, subject, &flow.cfg),
+            cfg: flow.cfg.clone(),
+            witnesses: OnceCell::new(),
             lanes: Lanes::new(ctx, subject, flow),
             probed: probed_addresses(ctx, &ops),
             may_learn_more: !subject.facts.convention.is_entry()
@@ -144,12 +148,13 @@ impl<'a> Planner<'a> {
             "its region must stay one block, and grouping by address needs a loop",
             "lower the op around it first"
         );
+        let witnesses = self.witnesses.get_or_init(|| Witnesses::new(ctx, self.subject, &self.cfg));
         let sharing = Sharing {
             kind: update.kind,
             is_uniform: self.lanes.agree_on(ctx, &[update.operand(ctx)], update.op),
             result_is_used: update.result_is_used(ctx),
             wave_size: self.subject.wave_size(),
-            order: self.witnesses.order(ctx, self.subject, update),
+            order: witnesses.order(ctx, self.subject, update),
         };
         let has_helper_lanes = self.subject.facts.convention == Convention::PixelShader;
         Ok(Combination { group, sharing, has_helper_lanes })

@@ -38,12 +38,11 @@ const LANE_FUNCTIONS: [&str; 6] = [
 
 /// The axis whose id an op reads.
 pub(super) fn axis_of(ctx: &Context, op: OpPtr) -> Option<Axes> {
-    let index = match op.opcode(ctx) {
-        Opcode::Id => {
-            let id = op.props::<Id>(ctx);
+    let index = match op.form(ctx) {
+        Form::Id(id) => {
             [Id::WorkItemX, Id::WorkItemY, Id::WorkItemZ].iter().position(|axis| *axis == id)?
         }
-        Opcode::Call => {
+        Form::Plain(Opcode::Call) => {
             let call = Call::of(ctx, op).filter(|call| call.intrinsic(ctx).is_none())?;
             let Callee::Direct(callee) = call.callee(ctx) else { return None };
             ID_FUNCTIONS.iter().find(|name| **name == callee.as_ref())?;
@@ -267,6 +266,8 @@ impl<'a> Guards<'a> {
         use Opcode::{Ballot, Bitcast, ExtractElement, LShr, Trunc, ZExt};
         let ctx = self.ctx;
         let is_true = |condition: Value| {
+            let frozen = condition.defined_by(ctx, Opcode::Freeze);
+            let condition = frozen.map_or(condition, |freeze| freeze.operand(ctx, 0));
             condition.as_uint(ctx) == Some(1) || self.met.borrow().contains(&condition)
         };
         match self.visit(mask) {

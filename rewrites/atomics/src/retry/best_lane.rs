@@ -26,7 +26,7 @@ use super::{
 };
 use crate::{
     Options,
-    edit::{copy, interpose, lose, values_in},
+    edit::{Slot, copy, interpose, lose, values_in},
     lanes::Lanes,
 };
 
@@ -99,11 +99,12 @@ impl Pattern for ElectBestLane<'_> {
         let meet = |b: &mut Builder, is_needed: bool| {
             (is_needed && !facts.spirv).then(|| b.barrier(Barrier::Wave));
         };
-        let done = (interpose(b, &exits, target, "elected"), passed);
+        let done = (interpose(b, &exits, "elected"), passed);
         meet(b, !is_last);
 
         let entry = body.entries(b.ctx)[0].0;
-        let before = interpose(b, &[entry], body.header(), "elect");
+        let index = edges(b.ctx, entry).iter().position(|edge| edge.target == body.header());
+        let before = interpose(b, &[(entry, index.expect("it enters the loop"))], "elect");
         let (onward, first) = (before.terminator(b.ctx), before.arguments(b.ctx));
         body.hoist_fixed(b);
         for value in values_in(b.ctx, &plan.blocks) {
@@ -166,12 +167,13 @@ fn only_improves(ctx: &Context, body: &Body, operation: Operation) -> Option<Opt
     (!(tries_on_nan && gives_up_on_nan)).then_some(leaves_from)
 }
 
-/// The branches that leave the loop, if they all go one way and nothing else tells what happened.
-fn way_out(ctx: &Context, blocks: &[BlockPtr]) -> Option<(Vec<OpPtr>, BlockPtr, Vec<Value>)> {
+/// The edges that leave the loop, if they all go one way and nothing else tells what happened.
+fn way_out(ctx: &Context, blocks: &[BlockPtr]) -> Option<(Vec<Slot>, BlockPtr, Vec<Value>)> {
     let exit_of = |block: &BlockPtr| {
         let branch = block.terminator(ctx);
-        let exit = edges(ctx, branch).into_iter().find(|edge| !blocks.contains(&edge.target))?;
-        Some((branch, (exit.target, branch.operands(ctx)[exit.operands].to_vec())))
+        let mut edges = edges(ctx, branch).into_iter().enumerate();
+        let (index, exit) = edges.find(|(_, edge)| !blocks.contains(&edge.target))?;
+        Some(((branch, index), (exit.target, branch.operands(ctx)[exit.operands].to_vec())))
     };
     let (branches, mut ways): (Vec<_>, Vec<_>) = blocks.iter().filter_map(exit_of).unzip();
     ways.dedup();
