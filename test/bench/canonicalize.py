@@ -62,7 +62,9 @@ def made_up(kernels: int) -> str:
 
 
 def instructions(files: list[str]) -> int:
-    return sum(len(re.findall(r"^  [%a-z]", Path(file).read_text(), re.MULTILINE)) for file in files)
+    return sum(
+        len(re.findall(r"^  [%a-z]", Path(file).read_text(), re.MULTILINE)) for file in files
+    )
 
 
 def main() -> None:
@@ -79,7 +81,9 @@ def main() -> None:
         jobs: list[list[Command]] = [[], [], []]
         for number, file in enumerate(inputs):
             stem = f"{folder}/{number}"
-            subprocess.run(["mlir-translate-22", "--import-llvm", file, "-o", f"{stem}.mlir"], check=True)
+            subprocess.run(
+                ["mlir-translate-22", "--import-llvm", file, "-o", f"{stem}.mlir"], check=True
+            )
             mlir = ["mlir-opt-22", "--mlir-disable-threading", "--canonicalize", "--cse"]
             jobs[0].append([WAVEFOLD_OPT, *OURS, file, "-o", f"{stem}.ours"])
             jobs[1].append([*mlir, f"{stem}.mlir", "-o", f"{stem}.out"])

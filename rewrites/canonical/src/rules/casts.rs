@@ -44,7 +44,10 @@ pub(super) fn rules() -> Vec<Rule<'static>> {
                 };
                 match it.type_kind(ctx) {
                     TypeKind::Int(width) => Some(Constant::int(width, bits as i128)),
-                    TypeKind::Float(kind) if kind.bits() <= 64 => Some(Constant::Float(bits)),
+                    // Stock pliron-llvm cannot hold every NaN.
+                    TypeKind::Float(kind) if kind.bits() <= 64 && !is_nan(kind, bits) => {
+                        Some(Constant::Float(bits))
+                    }
                     _ => None,
                 }
             }),
@@ -66,4 +69,9 @@ fn restore(name: &'static str, extension: Opcode, flag: Flags) -> Rule<'static> 
         both.when("the types differ", |ctx, (it, x)| it.get_type(ctx) == x.get_type(ctx)),
         |_, (_, x)| x,
     )
+}
+
+fn is_nan(kind: FloatKind, bits: u128) -> bool {
+    let magnitude = bits & !(1 << (kind.bits() - 1));
+    matches!(Constant::float(kind, f64::INFINITY), Constant::Float(infinity) if magnitude > infinity)
 }
