@@ -4,6 +4,8 @@
 ; RUN: wavefold-opt %s --mtriple x86_64-linux-gnu | FileCheck %s --check-prefix=HOST
 ; RUN: wavefold-run %s --kernel run --arg 'f32[1]' --json | FileCheck %s --check-prefix=RAN
 ; RUN: wavefold-opt %s --mcpu gfx1100 --passes default --emit hsaco -o %t
+; RUN: sed 's/ amdgpu_kernel//' %s | wavefold-opt | FileCheck %s --check-prefix=HOST
+; RUN: sed 's/ amdgpu_kernel//' %s | wavefold-opt --kernels run | FileCheck %s
 ; RAN: [1.0]
 ; HOST: %slot = alloca [1 x float]{{$}}
 

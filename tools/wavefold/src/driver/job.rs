@@ -7,7 +7,7 @@ use wavefold_dialects::Module;
 use wavefold_pass::{Backend, FloatAtomics, Settings};
 use wavefold_pipeline::{Execution, Exit, Log, OptFlags, PassTable, Pipeline};
 use wavefold_rewrite::Limit;
-use wavefold_target::{Target, TargetError};
+use wavefold_target::{AMDGPU_DATA_LAYOUT, Target, TargetError};
 
 use super::{
     args::{self, Args, Emit, Hint},
@@ -140,6 +140,11 @@ impl<'a> Job<'a> {
             Some(source) => source.lazy_module(ctx)?,
             None => input.module(ctx, None)?,
         };
+        // These flags show that a module with no triple is for AMDGPU, where stack slots are private.
+        let header = &mut module.header;
+        if header.triple.is_empty() && (args.emit.needs_llc() || !args.kernels.is_empty()) {
+            header.data_layout.get_or_insert_with(|| AMDGPU_DATA_LAYOUT.into());
+        }
         let pipeline = self.pipeline_for(input, &module);
         let mut execution = Execution::new(&pipeline, &self.settings);
 

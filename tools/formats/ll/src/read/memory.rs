@@ -40,7 +40,9 @@ impl Parser<'_> {
             self.materialize(Folded::Literal(Constant::int(32, 1)), i32, position)
         });
         let op = AllocaOp::new(self.ctx, element, count, space).get_operation();
-        if space == 0 && (is_amdgpu || self.info.layout.alloca_space() == private) {
+        // With no triple we assume AMDGPU's layout, but the module may be for any target.
+        let shows_target = header.data_layout.is_some() || self.source.index.names_amdgpu;
+        if space == 0 && (is_amdgpu || shows_target && self.info.layout.alloca_space() == private) {
             self.outdated.push(op);
         }
         align.into_iter().for_each(|align| op.set_alignment(self.ctx, align));

@@ -24,6 +24,8 @@ pub(crate) struct Index {
     pub types: FxHashMap<Name, Item>,
     pub type_order: Vec<Name>,
     pub comdats: FxHashSet<Text>,
+    /// Whether a function has one of AMDGPU's calling conventions, or is one of its intrinsics.
+    pub names_amdgpu: bool,
     /// An error about the whole module points here.
     pub triple: Position,
 }

@@ -113,6 +113,10 @@ impl<'a> Scanner<'a> {
         let (name, symbol) =
             outline::symbol(&mut self.tokens, &self.info.layout, &mut self.mentions)?;
         ensure!(symbol.name != Name::Text("".into()), name.position, "a name cannot be empty");
+        let head = &self.tokens.lexer.bytes[start.offset as usize..name.offset as usize];
+        self.index.names_amdgpu = self.index.names_amdgpu
+            || name.text.starts_with(b"llvm.amdgcn.")
+            || memchr::memmem::find(head, b"amdgpu_").is_some();
         ensure!(self.info.add_symbol(symbol).is_some(), name.position, "{name} is defined twice");
         self.index.symbols.push(Item { start, end: self.tokens.next.offset });
         self.mentions.end_symbol();
