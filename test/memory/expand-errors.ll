@@ -39,10 +39,3 @@ define void @region_load(ptr addrspace(2) %p) "target-cpu"="gfx900" {
   %old = load atomic i32, ptr addrspace(2) %p monotonic, align 4
   ret void
 }
-
-; -----
-define void @region_on_rdna(ptr addrspace(2) %p) "target-cpu"="gfx1030" {
-  ; expected-error @below {{LLVM cannot compile it for this chip}}
-  %old = atomicrmw add ptr addrspace(2) %p, i32 1 monotonic
-  ret void
-}

@@ -17,7 +17,7 @@ use wavefold_analysis::StaleDenials;
 use wavefold_dialects::{ModuleInfo, OpcodeSet, amdgpu::BufferAtomic, prelude::*};
 use wavefold_pass::{Facts, FunctionScope, ModuleScope, OptionInfo, Options, Pass, PassInfo};
 use wavefold_rewrite::{CleanUp, PatternSet, apply_greedily};
-use wavefold_target::{AddressSpace, AtomicStrategy, Generation};
+use wavefold_target::AtomicStrategy;
 
 use self::{
     buffer::ExpandBufferAtomic,
@@ -42,7 +42,7 @@ pub(crate) const PASS: PassInfo = PassInfo::new(
         OptionInfo::new(
             "saturating-sub",
             &["retry", "keep"],
-            "What becomes of usub_sat in LDS on gfx10.3 and gfx11, which LLVM 22 keeps but cannot compile. With keep, region atomics from gfx10 on are no error either.",
+            "What becomes of usub_sat in LDS on gfx10.3 and gfx11, which LLVM 22 keeps but cannot compile.",
         ),
     ],
     ExpandAtomics::create,
@@ -111,7 +111,7 @@ impl Pass for ExpandAtomics {
         let around = Surroundings::of(scope.ctx, function, module, scope.facts, Callers::Planned);
         let mut has_work = false;
         for op in function.ops_among(scope.ctx, OPCODES) {
-            match needs_expansion(scope.ctx, &around, self.exceptions, op) {
+            match needs_expansion(scope.ctx, &around, op) {
                 Ok(is_needed) => has_work |= is_needed,
                 Err(why) => {
                     let name = module.display_name(&function.identifier(scope.ctx));
@@ -136,7 +136,6 @@ impl Pass for ExpandAtomics {
 fn needs_expansion(
     ctx: &Context,
     around: &Surroundings,
-    exceptions: Exceptions,
     op: OpPtr,
 ) -> std::result::Result<bool, String> {
     let Some(atomic) = Atomic::of(ctx, op) else {
@@ -147,13 +146,7 @@ fn needs_expansion(
         return Err(format!("`{}` on {}: {reason}", kind.keyword(), ty.spelling(ctx)));
     };
     let question = around.question(ctx, atomic);
-    let mut plan = around.target.plan_atomic(&question);
-    let crashes_llc =
-        question.space == AddressSpace::Region && around.target.generation() >= Generation::Gfx10;
-    if crashes_llc && !exceptions.unselectable && plan.strategy != AtomicStrategy::Unsupported {
-        (plan.strategy, plan.reason) =
-            (AtomicStrategy::Unsupported, "LLVM cannot compile it for this chip");
-    }
+    let plan = around.target.plan_atomic(&question);
     if plan.strategy != AtomicStrategy::Unsupported || spaces::is_poison(ctx, atomic.pointer(ctx)) {
         return Ok(plan.strategy != AtomicStrategy::Native);
     }
