@@ -197,7 +197,7 @@ pub(crate) enum Emit {
 }
 
 impl Emit {
-    fn extension(self) -> &'static str {
+    pub fn extension(self) -> &'static str {
         match self {
             Self::Llvm => "ll",
             Self::Pliron => "pliron",

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::args::Args;
+use super::args::{Args, Emit};
 use crate::files::{Output, Use, check_apart};
 
 /// Also makes the folder for the outputs, since their paths lead through it.
@@ -46,5 +46,13 @@ fn check_files(args: &Args) -> Result<(), String> {
     check_apart(modules.iter().chain(&others), &report)?;
     // Whoever names the input with `-o` means to replace it.
     let kept = if args.output_dir.is_some() { &modules[..] } else { &[] };
-    check_apart(kept.iter().chain(&others), results.iter().chain(&report))
+    // What lies beside `k.bc` as `k.ll` is likely what it was made from.
+    let source = |input: &Use| {
+        let path = input.path.with_extension(args.emit.extension());
+        let is_ir = matches!(args.emit, Emit::Llvm | Emit::Pliron | Emit::Mlir);
+        let role = format!("the source beside {}", input.path.display());
+        (is_ir && path.exists()).then(|| Use::new(role, path))
+    };
+    let sources: Vec<_> = kept.iter().filter_map(source).collect();
+    check_apart(sources.iter().chain(kept).chain(&others), results.iter().chain(&report))
 }
