@@ -3,7 +3,6 @@
 mod amdgcn;
 mod generic;
 mod row;
-mod signature;
 #[cfg(test)]
 mod tests;
 
@@ -12,8 +11,12 @@ use std::sync::LazyLock;
 use pliron::{context::Context, r#type::TypeHandle};
 use rustc_hash::FxHashMap;
 
-use self::{row::Row, signature::Types};
-use crate::{Meaning, MemoryEffect, TypeExt, form::Form};
+use self::row::Row;
+use crate::{
+    Meaning, MemoryEffect, TypeExt,
+    form::Form,
+    signature::{self, Types},
+};
 
 const LLVM: &str = "llvm.";
 const AMDGCN: &str = "amdgcn.";

@@ -44,6 +44,7 @@ mod op_ext;
 mod opcode;
 mod own_ops;
 mod root;
+mod signature;
 pub mod text;
 mod types;
 mod value_ext;

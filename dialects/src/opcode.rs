@@ -19,7 +19,7 @@ type OpInfo = (fn(OpPtr) -> OpObj, TypeId);
 
 macro_rules! opcodes {
     ($(#[$doc:meta] $group:ident {
-        $($variant:ident $word:literal = $meaning:expr, $first:ty $(, $other:ty)*;)+
+        $($variant:ident $word:literal $({$signature:literal})? = $meaning:expr, $first:ty $(, $other:ty)*;)+
     })+) => {
         /// What an op does. Ops that differ only in their form share an opcode: the stock, `llx`
         /// and `gpu` atomics do, and so do all calls.
@@ -37,6 +37,12 @@ macro_rules! opcodes {
             /// What every op with this opcode does. [`MeaningExt`](crate::MeaningExt) knows more of one op.
             pub const fn meaning(self) -> Meaning {
                 match self { $($(Self::$variant => $meaning,)+)+ Self::Other => Meaning::UNKNOWN }
+            }
+
+            /// Its types in the notation of [`signature`](crate::signature). LLVM's instructions have
+            /// rules of their own, and none.
+            pub(crate) const fn signature(self) -> &'static str {
+                match self { $($(Self::$variant => concat!($($signature)?),)+)+ Self::Other => "" }
             }
 
             /// LLVM's keyword, or the name of an op that LLVM lacks.
@@ -76,7 +82,8 @@ const UPDATE: Meaning =
 const BUFFER_UPDATE: Meaning =
     Meaning { memory: &[MemoryEffect::updates(BufferResource).through(1)], ..UPDATE };
 
-// A row has the opcode, its keyword, its meaning and its op types. Each group is an `OpcodeSet`.
+// A row has the opcode, its keyword, the signature of an op that LLVM lacks, its meaning and its op
+// types. Each group is an `OpcodeSet`.
 opcodes! {
     /// Constants with no operands.
     LITERALS {
@@ -205,55 +212,59 @@ opcodes! {
     }
     /// `gpu` ops that ask which lanes are active.
     VOTES {
-        Ballot "gpu.ballot" = CROSS_LANE.uniform(), gpu::BallotOp;
-        Elect "gpu.elect" = CROSS_LANE, gpu::ElectOp;
-        Vote "gpu.vote" = CROSS_LANE.uniform(), gpu::VoteOp;
-        LaneRank "gpu.lane_rank" = CROSS_LANE, gpu::LaneRankOp;
-        LaneCount "gpu.lane_count" = CROSS_LANE.uniform(), gpu::LaneCountOp;
+        Ballot "gpu.ballot" {"i32(i1) | i64(i1)"} = CROSS_LANE.uniform(), gpu::BallotOp;
+        Elect "gpu.elect" {"i1()"} = CROSS_LANE, gpu::ElectOp;
+        Vote "gpu.vote" {"i1(i1)"} = CROSS_LANE.uniform(), gpu::VoteOp;
+        LaneRank "gpu.lane_rank" {"i32()"} = CROSS_LANE, gpu::LaneRankOp;
+        LaneCount "gpu.lane_count" {"i32()"} = CROSS_LANE.uniform(), gpu::LaneCountOp;
     }
     /// `gpu` ops that give another lane's value.
     LANE_READS {
-        ReadLane "gpu.read_lane" = CROSS_LANE.uniform(), gpu::ReadLaneOp;
-        ReadFirstLane "gpu.read_first_lane" = CROSS_LANE.uniform(), gpu::ReadFirstLaneOp;
-        Shuffle "gpu.shuffle" = CROSS_LANE, gpu::ShuffleOp;
+        ReadLane "gpu.read_lane" {"value(= i32)"} = CROSS_LANE.uniform(), gpu::ReadLaneOp;
+        ReadFirstLane "gpu.read_first_lane" {"value(=)"} =
+            CROSS_LANE.uniform(), gpu::ReadFirstLaneOp;
+        Shuffle "gpu.shuffle" {"value(= i32)"} = CROSS_LANE, gpu::ShuffleOp;
     }
     /// `gpu` ops that combine the lanes' values.
     FOLDS {
-        Reduce "gpu.reduce" = CROSS_LANE, gpu::ReduceOp;
-        Scan "gpu.scan" = CROSS_LANE, gpu::ScanOp;
+        Reduce "gpu.reduce" {"value(=)"} = CROSS_LANE, gpu::ReduceOp;
+        Scan "gpu.scan" {"value(=)"} = CROSS_LANE, gpu::ScanOp;
     }
     /// The remaining `gpu` ops that LLVM has no instruction for.
     OTHER_GPU {
-        Id "gpu.id" = PURE.divergent(), gpu::IdOp;
-        Barrier "gpu.barrier" = Meaning::of(Synchronizes).convergent(), gpu::BarrierOp;
+        Id "gpu.id" {"i32()"} = PURE.divergent(), gpu::IdOp;
+        Barrier "gpu.barrier" {"void()"} = Meaning::of(Synchronizes).convergent(), gpu::BarrierOp;
     }
     /// `amdgpu` ops on flat pointers and buffers.
     AMDGPU_MEMORY {
-        IsSpace "amdgpu.is_space" = PURE, amdgpu::IsSpaceOp;
-        Aperture "amdgpu.aperture" = PURE, amdgpu::ApertureOp;
-        BufferAtomic "amdgpu.buffer_atomic" = BUFFER_UPDATE, amdgpu::BufferAtomicOp;
+        IsSpace "amdgpu.is_space" {"i1(p0)"} = PURE, amdgpu::IsSpaceOp;
+        Aperture "amdgpu.aperture" {"i32()"} = PURE, amdgpu::ApertureOp;
+        BufferAtomic "amdgpu.buffer_atomic" {"value(= buffer i32 i32 i32) | value(= buffer i32 i32 i32 i32)"} =
+            BUFFER_UPDATE, amdgpu::BufferAtomicOp;
     }
     /// `amdgpu` ops that move values between lanes, or in and out of whole-wave mode.
     LANE_MOVES {
-        Dpp "amdgpu.dpp" = CROSS_LANE, amdgpu::DppOp;
-        PermlaneX16 "amdgpu.permlanex16" = CROSS_LANE, amdgpu::PermlaneX16Op;
-        Permlane64 "amdgpu.permlane64" = CROSS_LANE, amdgpu::Permlane64Op;
-        WriteLane "amdgpu.write_lane" = CROSS_LANE, amdgpu::WriteLaneOp;
-        SetInactive "amdgpu.set_inactive" = Meaning::of(Computes).convergent(),
-            amdgpu::SetInactiveOp;
-        StrictWwm "amdgpu.strict_wwm" = Meaning::of(Computes).convergent().needs("wwm"),
-            amdgpu::StrictWwmOp;
+        Dpp "amdgpu.dpp" {"value(= =)"} = CROSS_LANE, amdgpu::DppOp;
+        PermlaneX16 "amdgpu.permlanex16" {"value(= = i32 i32)"} = CROSS_LANE, amdgpu::PermlaneX16Op;
+        Permlane64 "amdgpu.permlane64" {"value(=)"} = CROSS_LANE, amdgpu::Permlane64Op;
+        WriteLane "amdgpu.write_lane" {"value(= i32 =)"} = CROSS_LANE, amdgpu::WriteLaneOp;
+        SetInactive "amdgpu.set_inactive" {"value(= =)"} =
+            Meaning::of(Computes).convergent(), amdgpu::SetInactiveOp;
+        StrictWwm "amdgpu.strict_wwm" {"value(=)"} =
+            Meaning::of(Computes).convergent().needs("wwm"), amdgpu::StrictWwmOp;
     }
     /// `amdgpu` ops of pixel shaders.
     PIXELS {
-        Live "amdgpu.live" = Meaning::of(Observes).divergent(), amdgpu::LiveOp;
+        Live "amdgpu.live" {"i1()"} = Meaning::of(Observes).divergent(), amdgpu::LiveOp;
     }
     /// The `amdgpu` ops between LDS variables and their addresses.
     LDS {
-        LdsFrame "amdgpu.lds_frame" = Meaning::UNKNOWN, lds::LdsFrameOp;
-        LdsAddress "amdgpu.lds_address" = PURE, lds::LdsAddressOp;
-        LdsLookup "amdgpu.lds_lookup" = Meaning::of(Computes).uniform(), lds::LdsLookupOp;
-        KernelId "amdgpu.kernel_id" = PURE.uniform().needs("lds-kernel-id"), lds::KernelIdOp;
+        LdsFrame "amdgpu.lds_frame" {"void()"} = Meaning::UNKNOWN, lds::LdsFrameOp;
+        LdsAddress "amdgpu.lds_address" {"p3()"} = PURE, lds::LdsAddressOp;
+        LdsLookup "amdgpu.lds_lookup" {"p3(i32)"} =
+            Meaning::of(Computes).uniform(), lds::LdsLookupOp;
+        KernelId "amdgpu.kernel_id" {"i32()"} =
+            PURE.uniform().needs("lds-kernel-id"), lds::KernelIdOp;
     }
 }
 

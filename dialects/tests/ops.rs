@@ -120,11 +120,11 @@ fn every_op_parses_back() {
 fn ill_typed_ops_are_refused() {
     type Case = (&'static str, fn(&mut Builder, Value, Value) -> Value);
     let cases: [Case; 6] = [
-        ("operands and results", |b, word, _| b.ballot(word, 64)),
-        ("operands and results", |b, word, flag| b.read_lane(word, flag)),
+        ("must be (i1) -> i32 or (i1) -> i64", |b, word, _| b.ballot(word, 64)),
+        ("must be (the result's type, i32)", |b, word, flag| b.read_lane(word, flag)),
         ("does not fit its type", |b, word, _| b.reduce(gpu::Combiner::FAdd, word)),
         ("power of two", |b, word, _| b.reduce_clusters(gpu::Combiner::Add, word, 3)),
-        ("takes and gives one", |b, word, flag| b.set_inactive(word, flag)),
+        ("-> integer, float, pointer or vector", |b, word, flag| b.set_inactive(word, flag)),
         ("LDS or private", |b, _, _| {
             b.with_props(
                 Opcode::Aperture,

@@ -8,7 +8,7 @@ pub(super) struct Row {
     /// Names without their types. `x.*` is every other name under `x`; `x.+` too, if none of
     /// them is overloaded.
     pub names: &'static str,
-    /// In the notation of [`signature`](super::signature). Empty if calls are not checked.
+    /// In the notation of [`signature`](crate::signature). Empty if calls are not checked.
     pub signature: &'static str,
     pub meaning: Meaning,
     /// The bits of the last argument that make the access volatile.

@@ -17,12 +17,12 @@ pub(super) fn verify_op_as(ctx: &Context, op: OpPtr, opcode: Opcode) -> Result<(
     this.result_types().for_each(|ty| types.push(ty));
     let (operands, results) = types.split_at(this.get_num_operands());
     let subject = Subject { ctx, op, opcode, operands, results };
-    let verdict = if wave_ops::OPCODES.contains(opcode) {
-        wave_ops::check(&subject)
-    } else {
-        llvm_ops::check(&subject)
+    let verdict = match opcode.signature() {
+        "" => {
+            llvm_ops::check(&subject).map_err(String::from).and_then(|()| check_intrinsic(&subject))
+        }
+        _ => wave_ops::check(&subject),
     };
-    let verdict = verdict.map_err(String::from).and_then(|()| check_intrinsic(&subject));
     let Err(broken) = verdict else { return Ok(()) };
     let list = |types: &[TypeHandle]| {
         types.iter().map(|ty| ty.spelling(ctx)).collect::<Vec<_>>().join(", ")

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `int`, `float`, `ptr` | such a scalar, or a vector of them. These and the next two are overloaded |
 //! | `vector`, `any` | any vector; any value |
+//! | `value` | an `int`, a `float` or a `ptr`, which can cross lanes |
 //! | `i32`, `p3`, `v2f16` | that type, as names spell it |
 //! | `=`, `$0` | the type of the result; that of the first argument |
 //! | `element` | an element of the last argument |
@@ -30,7 +31,7 @@ fn words(signature: &str) -> impl Iterator<Item = &str> + Clone {
 }
 
 /// The types of a call.
-pub(super) struct Types<'a> {
+pub(crate) struct Types<'a> {
     pub ctx: &'a Context,
     pub result: TypeHandle,
     pub arguments: &'a [TypeHandle],
@@ -72,6 +73,7 @@ impl Types<'_> {
             "int" => matches!(scalar, Int(_)),
             "float" => matches!(scalar, Float(_)),
             "ptr" => matches!(scalar, Pointer(_)),
+            "value" => matches!(scalar, Int(_) | Float(_) | Pointer(_)),
             "vector" => length.is_some(),
             "any" => !matches!(scalar, TypeKind::Void | TypeKind::Metadata),
             "=" => ty == self.result,
@@ -97,13 +99,13 @@ impl Types<'_> {
 }
 
 /// The places of the arguments that must be constants.
-pub(super) fn constants(signature: &str) -> impl Iterator<Item = usize> {
+pub(crate) fn constants(signature: &str) -> impl Iterator<Item = usize> {
     let arguments = words(signature).skip(1).enumerate();
     arguments.filter_map(|(index, word)| word.ends_with('!').then_some(index))
 }
 
 /// The signatures in words, for an error.
-pub(super) fn describe(signatures: &str) -> String {
+pub(crate) fn describe(signatures: &str) -> String {
     let name = |word: &str| {
         let (pair, word) =
             word.strip_prefix("pair:").map_or(("", word), |rest| ("pair with ", rest));
@@ -112,6 +114,7 @@ pub(super) fn describe(signatures: &str) -> String {
             "=" => "the result's type",
             "$0" => "the first argument's type",
             "md" => "metadata",
+            "value" => "integer, float, pointer or vector",
             word => word,
         };
         format!("{pair}{constant}{word}")
