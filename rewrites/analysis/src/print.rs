@@ -77,7 +77,7 @@ impl Report<'_> {
     ) -> fmt::Result {
         let cycles = self.uniformity.cycles();
         for (index, cycle) in
-            cycles.iter().filter(|cycle| is_listed(&self.uniformity, *cycle)).enumerate()
+            cycles.iter().filter(|cycle| is_listed(self.uniformity, *cycle)).enumerate()
         {
             if index == 0 {
                 writeln!(out, "{title}:")?;
