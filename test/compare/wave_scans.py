@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Counts llc's instructions for a kernel with one combined atomic: ours beside LLVM's own.
 
-Fails where ours is higher. With --table it prints the table of docs/waves.md.
+Fails where ours is higher. With --table it prints the counts.
 """
 
 import re
@@ -62,7 +62,9 @@ def measure(case: tuple[tuple[str, int], str]) -> tuple[Counts, Counts]:
     (chip, lanes), strategy = case
     flags = [f"-mcpu={chip}", f"-mattr=+wavefrontsize{lanes}"]
     passes = f"aggregate-atomics,lower-wave{{strategy={strategy}}}"
-    lowered = output(WAVEFOLD_OPT, *flags, "--passes", passes, stdin=MODULE)
+    lowered = output(
+        WAVEFOLD_OPT, *flags, "--hide-from-llc=false", "--passes", passes, stdin=MODULE
+    )
     if lowered.count("mbcnt.lo(i32 %") < len(ATOMICS) * len(FORMS):
         sys.exit(f"{chip}: not every atomic was combined")
     return instructions(lowered, flags, "None"), instructions(MODULE, flags, STRATEGIES[strategy])
