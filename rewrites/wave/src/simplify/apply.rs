@@ -28,21 +28,6 @@ pub(super) fn apply(ctx: &mut Context, function: Function, target: Target, plan:
     let rewriter = &mut IRRewriter::<DummyListener>::default();
     let mut replacements = Vec::new();
 
-    for (permute, single) in &plan.singles {
-        let Ok(single) = single else { continue };
-        let b = &mut Builder::before(ctx, rewriter, permute.op);
-        let value = permute.value(b.ctx);
-        let moved = match single {
-            Single::Route(route) => route.build(b, value),
-            Single::OneLane { address, is_active } => {
-                let address = address.build(b);
-                let number = b.binary_const(Opcode::LShr, address, 2);
-                let lane = b.binary_const(Opcode::And, number, (target.wave_size() - 1).into());
-                read_lane_or_zero(b, value, lane, (!is_active).then(|| target.wave_size()))
-            }
-        };
-        replacements.push((permute.op.result(b.ctx), moved));
-    }
     for (ladder, raised) in &plan.raised {
         let end = ladder.end(ctx);
         let b = &mut Builder::before(ctx, rewriter, end);
@@ -65,6 +50,22 @@ pub(super) fn apply(ctx: &mut Context, function: Function, target: Target, plan:
         let b = &mut Builder::before(ctx, rewriter, end);
         let results = group[0].descent.build(b, tests[&group[0].numbering], &members);
         replacements.extend(group.iter().map(|tested| tested.ladder.output()).zip(results));
+    }
+    // Last, since a ladder that ends in a phi is built before a permute that may read it.
+    for (permute, single) in &plan.singles {
+        let Ok(single) = single else { continue };
+        let b = &mut Builder::before(ctx, rewriter, permute.op);
+        let value = permute.value(b.ctx);
+        let moved = match single {
+            Single::Route(route) => route.build(b, value),
+            Single::OneLane { address, is_active } => {
+                let address = address.build(b);
+                let number = b.binary_const(Opcode::LShr, address, 2);
+                let lane = b.binary_const(Opcode::And, number, (target.wave_size() - 1).into());
+                read_lane_or_zero(b, value, lane, (!is_active).then(|| target.wave_size()))
+            }
+        };
+        replacements.push((permute.op.result(b.ctx), moved));
     }
 
     // A permute that moves nothing is replaced by its operand, which may be replaced in turn.

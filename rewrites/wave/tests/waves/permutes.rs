@@ -149,6 +149,8 @@ fn a_descent_is_right_in_workgroups_of_any_shape() {
 fn a_descent_may_skip_steps() {
     let target = Target::new("gfx90a").unwrap();
     let mut body = Body::default();
+    let start = body.add("and i32 %lane, -32");
+    let address = body.add(format!("shl i32 {start}, 2"));
     body.text += "  br label %after64\nafter64:\n";
     let sum = distances(64).into_iter().fold("%input".to_owned(), |own, d| {
         let is_skipped = body.add(format!("icmp ule i32 %row, {d}"));
@@ -160,6 +162,8 @@ fn a_descent_may_skip_steps() {
         writeln!(body.text, "  br label %after{d}\nafter{d}:").unwrap();
         body.add(format!("phi i32 [ {own}, %after{} ], [ {joined}, %step{d} ]", 2 * d))
     });
+    // This stands first in the block where the ladder ends.
+    let sum = body.add(format!("call i32 @llvm.amdgcn.ds.bpermute(i32 {address}, i32 {sum})"));
     let leads = body.add("icmp eq i32 %x, 0");
     body.store_if(&leads, "i32", &sum);
     let text =
