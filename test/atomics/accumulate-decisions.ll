@@ -640,3 +640,18 @@ loop:
 done:
   ret void
 }
+
+define amdgpu_kernel void @gathers_an_answer(ptr addrspace(1) noalias %p, ptr addrspace(1) %flag) mustprogress {
+entry:
+  br label %loop
+loop:
+  %seen = phi i32 [ 0, %entry ], [ %next, %loop ]
+  ; expected-remark @below {{the loop polls memory}}
+  atomicrmw add ptr addrspace(1) %p, i32 1 monotonic
+  %answer = atomicrmw and ptr addrspace(1) %flag, i32 1 monotonic
+  %next = or i32 %seen, %answer
+  %more = icmp eq i32 %next, 0
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

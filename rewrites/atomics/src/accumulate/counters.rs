@@ -47,7 +47,7 @@ impl Order {
     fn of(predicate: ICmp, counter_side: usize, outcome: bool) -> Option<Self> {
         use ICmp::*;
         let is_less = matches!(predicate, ULT | ULE | SLT | SLE);
-        (!matches!(predicate, EQ | NE)).then(|| Self {
+        (!matches!(predicate, EQ | NE)).then_some(Self {
             is_signed: matches!(predicate, SLT | SLE | SGT | SGE),
             stays_below: is_less ^ (counter_side == 1) ^ !outcome,
             ends_at_bound: matches!(predicate, ULT | UGT | SLT | SGT) == outcome,
@@ -79,7 +79,20 @@ impl Counters<'_> {
     /// Whether a condition only compares a counter with a bound.
     pub fn only_counts(&self, condition: Value) -> bool {
         let compare = condition.defined_by(self.ctx, Opcode::ICmp);
-        compare.is_some_and(|compare| (0..2).any(|side| self.compared(compare, side).is_some()))
+        let counts = |compare, side| {
+            self.compared(compare, side).is_some_and(|(counter, _)| self.is_steady(&counter))
+        };
+        compare.is_some_and(|compare| counts(compare, 0) || counts(compare, 1))
+    }
+
+    /// Whether each round adds the same, so that nothing that the loop reads goes into the counter.
+    fn is_steady(&self, counter: &Counter) -> bool {
+        let Counter { phi, advance } = *counter;
+        if advance.opcode(self.ctx) != Opcode::Gep {
+            return self.step(counter).is_some();
+        }
+        let mut indices = advance.operands(self.ctx).into_iter().skip(1);
+        self.operand(advance, 0) == phi && indices.all(|index| self.is_invariant(index))
     }
 
     fn operand(&self, op: OpPtr, index: usize) -> Value {

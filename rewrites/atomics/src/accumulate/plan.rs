@@ -1,6 +1,6 @@
 //! Which atomics accumulate, and across which loop.
 
-use std::cell::OnceCell;
+use std::{cell::OnceCell, collections::hash_map::Entry};
 
 use rustc_hash::FxHashMap;
 use wavefold_analysis::CycleId;
@@ -121,13 +121,13 @@ impl Planner<'_> {
                 let mut join = || {
                     effects[&innermost].check()?;
                     let cycle = outermost[&(index, innermost)].clone()?;
-                    if !numbers.contains_key(&(index, cycle)) {
+                    if let Entry::Vacant(number) = numbers.entry((index, cycle)) {
                         let address = self.address(&update.address(ctx), cycle)?;
                         let mut accumulator = Accumulator::new(ctx, loops, cycle, address);
                         accumulator.tests = tests(cycle)?;
                         accumulator.needs_company = self.options.guards_order_of(update.kind);
                         accumulator.disguise = Disguise::of(ctx, subject, update);
-                        numbers.insert((index, cycle), plan.accumulators.len());
+                        number.insert(plan.accumulators.len());
                         plan.accumulators.push(accumulator);
                     }
                     plan.accumulators[numbers[&(index, cycle)]].add(ctx, loops, update);
