@@ -5,6 +5,7 @@
 
 mod access;
 mod calls;
+mod elementwise;
 mod emitter;
 mod environment;
 mod forms;

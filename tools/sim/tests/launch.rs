@@ -45,7 +45,7 @@ fn typed_buffers_go_in_and_come_out() {
     let outcome = scale(&[1, -2, 3], 5).run(&ctx, &module).unwrap();
     assert_eq!(outcome.buffer(0).unwrap().to_vec::<i32>(), [5, -10, 15]);
     assert_eq!(outcome.buffer(1), None);
-    assert_eq!(outcome.counters().instructions, 6);
+    assert_eq!(std::thread::spawn(move || outcome.counters()).join().unwrap().instructions, 6);
 }
 
 #[test]

@@ -87,6 +87,9 @@ pub(crate) struct WaveOrder {
     /// What all lanes know, and what only some do.
     known: Clock,
     partly_known: Vec<(Lanes, Clock)>,
+    /// Both together, and whether that holds the wave's own present time too.
+    known_to_any: Clock,
+    is_stamped: bool,
     /// What fences have left for later atomic writes to publish.
     released: [Clock; 2],
     /// What atomic reads have left for later fences to acquire.
@@ -106,6 +109,8 @@ impl WaveOrder {
             is_settled: true,
             known: Clock::default(),
             partly_known: Vec::new(),
+            known_to_any: Clock::default(),
+            is_stamped: false,
             released: Default::default(),
             observed: Default::default(),
         }
@@ -120,22 +125,17 @@ impl WaveOrder {
             || self.partly_known.iter().any(|(lanes, clock)| lanes.contains(lane) && has(clock))
     }
 
-    fn known_to_any(&self) -> Clock {
-        let mut clock = self.known.clone();
-        self.partly_known.iter().for_each(|(_, part)| clock.join(part));
-        clock
-    }
-
     /// All that the wave has done and knows.
-    fn past(&self) -> Clock {
-        let mut clock = Clock::of_wave(self.groups, self.group, self.wave, self.time);
-        clock.join(&self.known_to_any());
-        clock
+    fn past(&mut self) -> Clock {
+        if !std::mem::replace(&mut self.is_stamped, true) {
+            self.known_to_any.join(&Clock::of_wave(self.groups, self.group, self.wave, self.time));
+        }
+        self.known_to_any.clone()
     }
 
     /// Ends a time that a release has covered.
     pub fn tick(&mut self) {
-        self.time = self.time.saturating_add(1);
+        (self.time, self.is_stamped) = (self.time.saturating_add(1), false);
     }
 
     fn learn(&mut self, lanes: Lanes, clock: &Clock) {
@@ -143,12 +143,17 @@ impl WaveOrder {
             return;
         }
         self.is_settled = false;
-        match self.partly_known.iter_mut().find(|(others, _)| *others == lanes) {
-            Some((_, part)) => part.join(clock),
+        self.known_to_any.join(clock);
+        match self.partly_known.iter_mut().rfind(|(others, part)| *others == lanes || part == clock)
+        {
+            Some((others, part)) => {
+                *others |= lanes;
+                part.join(clock);
+            }
             None => self.partly_known.push((lanes, clock.clone())),
         }
         if self.partly_known.len() > Self::MOST_PARTS {
-            self.known = self.known_to_any();
+            self.known = self.known_to_any.clone();
             self.partly_known.clear();
         }
     }
@@ -156,7 +161,7 @@ impl WaveOrder {
     /// `everyone` tells whether `lanes` are all that the wave has.
     pub fn fence(&mut self, lanes: Lanes, everyone: bool, how: Synchronization) {
         if how.acquires && how.reach >= Reach::Wave {
-            let mut clock = self.known_to_any();
+            let mut clock = self.known_to_any.clone();
             how.levels().for_each(|level| clock.join(&self.observed[level]));
             self.learn(lanes, &clock);
             if everyone {
@@ -183,7 +188,13 @@ impl WaveOrder {
     }
 
     /// An update carries on what the cell's earlier writers released, and a store does not.
-    pub fn write(&self, cell: Cell, how: Synchronization, updates: bool, to: [&mut Published; 2]) {
+    pub fn write(
+        &mut self,
+        cell: Cell,
+        how: Synchronization,
+        updates: bool,
+        to: [&mut Published; 2],
+    ) {
         let past = how.releases.then(|| self.past());
         let levels = to.into_iter().zip(&self.released).take(if cell.in_lds { 1 } else { 2 });
         for (Published(cells), released) in levels.take(how.levels().len()) {
@@ -211,6 +222,7 @@ impl WaveOrder {
 
     pub fn leave(&mut self, group: &GroupOrder) {
         self.known.join(&group.known);
+        self.known_to_any.join(&group.known);
         self.released[1].join(&group.released_to_device);
         self.observed[1].join(&group.observed_on_device);
         if self.is_settled {
