@@ -8,13 +8,12 @@ simulator has its layouts the other way round, from the lane to the element.
 import json
 import random
 import struct
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from harness import WAVEFOLD_OPT, WAVEFOLD_RUN, Tally, output
+from harness import WAVEFOLD_OPT, WAVEFOLD_RUN, Tally, output, triton_kernels
 
 Matrix = list[list[int]]
 # From the block, row and column of a result to its lane and its element there.
@@ -126,7 +125,9 @@ def spread(case: Case, lines: list[Matrix]) -> list[int]:
     side, depth, blocks = case.shape
     each = depth if case.chip == "gfx1100" else depth * side * blocks // case.lanes
     starts = [(lane, lane // (side * blocks) * each % depth) for lane in range(case.lanes)]
-    return [x for lane, k in starts for x in lines[lane // side % blocks][lane % side][k : k + each]]
+    return [
+        x for lane, k in starts for x in lines[lane // side % blocks][lane % side][k : k + each]
+    ]
 
 
 def results(*arguments: str | Path, module: str) -> Any:
@@ -170,8 +171,9 @@ def main() -> None:
     tally, numbers = Tally(), random.Random(0)
     for case in CASES:
         check_instruction(case, tally, numbers)
-    for file in sys.argv[1:]:
-        check_split_k(Path(file), tally, numbers)
+    for file in triton_kernels():
+        if "splitk" in file.name:
+            check_split_k(file, tally, numbers)
     tally.finish()
 
 

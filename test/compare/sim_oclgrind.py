@@ -52,7 +52,9 @@ NO_SYNC = ("SYNC;", "")
 NO_SECOND = ("SYNC; /* second */", "")
 CASES = [
     Case("reverse", "t[l] = in[g]; SYNC; out[g] = t[m];", NO_SYNC),
-    Case("only_fence", "t[l] = g; SYNC; out[g] = t[m];", ("SYNC", "mem_fence(CLK_LOCAL_MEM_FENCE)")),
+    Case(
+        "only_fence", "t[l] = g; SYNC; out[g] = t[m];", ("SYNC", "mem_fence(CLK_LOCAL_MEM_FENCE)")
+    ),
     Case("broadcast", "if (l == 0) t[0] = in[b]; SYNC; out[g] = t[0];", NO_SYNC),
     Case("late_broadcast", "if (l == 127) t[0] = in[b]; SYNC; out[g] = t[0];", NO_SYNC),
     Case(
@@ -177,7 +179,9 @@ def main() -> None:
         folder = Path(name)
         module, lowered = folder / "kernels.ll", folder / "lowered.ll"
         source = "".join(KERNEL.format(name=name, body=body) for name, body in bodies.items())
-        flags = "-x cl -cl-std=CL1.2 -target amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib -O1 -S -emit-llvm"
+        flags = (
+            "-x cl -cl-std=CL1.2 -target amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib -O1 -S -emit-llvm"
+        )
         output("clang-22", *flags.split(), "-", "-o", module, stdin=BUILT_INS + source)
         output(WAVEFOLD_OPT, module, "--passes=default", "-o", lowered)
 

@@ -24,7 +24,7 @@
 ; RUN: wavefold-opt %s --mcpu gfx90a --passes default -o %t.ll
 ; RUN: wavefold-run %t.ll %{run} last_group %{quiet}
 ; RUN: wavefold-run %t.ll %{run} harmless %{quiet}
-; RUN: sed '/fence.*wavefront/d; /call.*wave.barrier/d' %t.ll \
+; RUN: sed '/^ *fence.*wavefront/d; /call.*wave.barrier/d' %t.ll \
 ; RUN:   | not wavefold-opt - --check --check-against %s %{run} last_group 2>&1 | FileCheck %s --check-prefix=LOST
 ; LOST: check: @last_group has a new race in the input: race on argument 1: a load {{.*}}; nothing orders it with a store
 target triple = "amdgcn-amd-amdhsa"

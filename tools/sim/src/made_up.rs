@@ -5,6 +5,7 @@
 
 mod filling;
 mod plan;
+mod progress;
 mod search;
 mod steering;
 

@@ -26,8 +26,9 @@ pub(crate) struct Region {
     pub owners: u64,
     /// The index of the launch's output that this is.
     pub output: Option<usize>,
-    /// Which argument it is, or which variable that the host may fill.
+    /// Which argument it is, or which blank variable that may have been filled before the launch.
     pub input: Option<Output>,
+    pub is_from_host: bool,
     /// Of an input, the first offsets that pointers were loaded from before any was stored.
     pub loaded_pointers: BTreeSet<usize>,
     pub is_dynamic_lds: bool,
@@ -53,6 +54,7 @@ impl Region {
             owners: u64::MAX,
             output: None,
             input: None,
+            is_from_host: true,
             loaded_pointers: BTreeSet::new(),
             is_dynamic_lds: false,
             accessed_as: None,
@@ -122,13 +124,13 @@ impl Segment {
 
     /// The index of the region that holds `size` bytes at `address`.
     ///
-    /// The access may run on to the next multiple of `slack`, as a narrow load or atomic does once
+    /// The access may run on to the next multiple of `slack`, a power of two, as a narrow load or atomic does once
     /// it is widened.
     #[inline]
     pub fn find(&self, address: u64, size: u64, slack: u64) -> Option<usize> {
         let index = self.regions.partition_point(|region| region.base <= address).checked_sub(1)?;
         let end = self.regions[index].end();
-        (address < end && size <= end.next_multiple_of(slack) - address).then_some(index)
+        (address < end && size <= ((end + slack - 1) & !(slack - 1)) - address).then_some(index)
     }
 
     /// The fault for an access that [`find`](Self::find) refused.

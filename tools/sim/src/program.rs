@@ -132,6 +132,9 @@ pub(crate) enum Action {
         arguments: Vec<Reg>,
         results: Vec<Reg>,
     },
+    /// The load that follows races only if the wave comes to a [`Use`](Self::Use) of it.
+    HoldRaces,
+    Use(Site),
     Fence(Synchronization),
     BarrierSignal,
     BarrierWait,

@@ -30,6 +30,7 @@ pub(crate) struct Run {
 /// What the kernel took one of its inputs to hold.
 pub(crate) struct Seen {
     pub input: Output,
+    pub is_from_host: bool,
     pub size: usize,
     pub element: Option<Element>,
     pub pointers: Vec<usize>,
@@ -40,8 +41,15 @@ pub(crate) fn inputs_seen(device: &Device) -> Vec<Seen> {
     let seen = regions.filter_map(|region| {
         let (size, element) = (region.size as usize, region.accessed_as);
         let is_used = element.is_some() || !region.loaded_pointers.is_empty();
+        let is_from_host = region.is_from_host;
         let pointers = region.loaded_pointers.iter().copied().collect();
-        Some(Seen { input: region.input.clone().filter(|_| is_used)?, size, element, pointers })
+        Some(Seen {
+            input: region.input.clone().filter(|_| is_used)?,
+            is_from_host,
+            size,
+            element,
+            pointers,
+        })
     });
     seen.collect()
 }

@@ -11,7 +11,7 @@ mod environment;
 mod forms;
 mod function;
 mod gpu;
-mod guesses;
+mod harmless_loads;
 mod intrinsics;
 mod lds;
 mod math;

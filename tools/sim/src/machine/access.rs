@@ -228,7 +228,7 @@ impl Turn<'_> {
     }
 
     /// Where one lane's bytes are. A buffer descriptor bounds each word of them by itself.
-    #[inline]
+    #[inline(always)]
     fn find(
         &mut self,
         regs: Registers,
@@ -248,8 +248,7 @@ impl Turn<'_> {
         }
         self.require_known(regs, Lanes(1 << lane), pointer.address, "an address")?;
         let (address, align) = (regs.at(pointer.address).bits(lane), manner.align);
-        let spot = self.locate(pointer.space, address, size, lane, intent);
-        let spot = spot.map_err(|kind| self.fault(lane, kind))?;
+        let spot = self.locate(pointer.space, address, size, lane, intent)?;
         if address & (align - 1) != 0 {
             return Err(self.fault(lane, FaultKind::Misaligned { address, align, atomic }));
         }

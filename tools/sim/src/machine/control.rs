@@ -127,6 +127,8 @@ impl Turn<'_> {
                 self.forbid(regs.at(value).dissenters(lanes), || FaultKind::NotUniform(operand))?
             }
             Action::CountPermute => self.device.costs.at(self.site).lds_permutes += 1,
+            Action::HoldRaces => self.hold_races(),
+            Action::Use(load) => self.use_load(load)?,
             Action::Fence(how) => self.fence(lanes, how),
             Action::Call { callee, ref arguments, .. } => {
                 return self.call(frame, callee, arguments);

@@ -60,7 +60,10 @@ impl Host for Visit<'_, '_> {
             FaultKind::Unsupported(format!("an access to address space {}", space.number()))
         })?;
         let intent = if stored.is_some() { Intent::Write } else { Intent::Read };
-        let spot = self.turn.locate(space, address, bytes.into(), lane, intent)?;
+        let spot = self
+            .turn
+            .locate(space, address, bytes.into(), lane, intent)
+            .map_err(|fault| fault.kind)?;
         let mut loaded = Word::POISON;
         self.turn.visit(spot, lane, Word::POISON, |place: &mut Place| match stored {
             Some(word) => place.write(0, 8 * bytes, word, Origin::default()),

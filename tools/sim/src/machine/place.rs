@@ -4,7 +4,7 @@ use super::state::Turn;
 use crate::abi::{LDS_APERTURE, PRIVATE_APERTURE};
 use crate::arithmetic::{Format, Word, low_bits};
 use crate::fault::FaultKind;
-use crate::incident::Culprit;
+use crate::incident::{Culprit, Ran};
 use crate::memory::Region;
 use crate::origins::{Origin, Origins};
 use crate::program::Space;
@@ -134,7 +134,7 @@ impl Place<'_> {
 
 impl Turn<'_> {
     /// `None` if the access has no bytes, or is a helper lane's write.
-    #[inline]
+    #[inline(always)]
     pub(super) fn locate(
         &mut self,
         space: Space,
@@ -142,7 +142,7 @@ impl Turn<'_> {
         size: u64,
         lane: u32,
         intent: Intent,
-    ) -> Result<Option<Spot>, FaultKind> {
+    ) -> Ran<Option<Spot>> {
         let (space, address) = match (space, address >> 32 << 32) {
             (Space::Flat, LDS_APERTURE) => (Space::Lds, address - LDS_APERTURE),
             (Space::Flat, PRIVATE_APERTURE) => (Space::Private, address - PRIVATE_APERTURE),
@@ -166,11 +166,11 @@ impl Turn<'_> {
         let Some(index) = segment.find(address, size, slack) else {
             let (kind, miss) = segment.out_of_bounds(memory, address, size);
             self.device.miss = miss;
-            return Err(kind);
+            return Err(self.fault(lane, kind));
         };
         let region = &segment.regions[index];
         if writes && !region.writable {
-            return Err(FaultKind::ReadOnly(region.name.to_string()));
+            return Err(self.fault(lane, FaultKind::ReadOnly(region.name.to_string())));
         }
         self.device.wrote_output |= writes && region.output.is_some();
         let copy = if space == Space::Private { lane as usize * region.lane_stride() } else { 0 };

@@ -109,7 +109,15 @@ impl Resident {
             })
         });
         let (lds, order) = (setup.lds.clone(), GroupOrder::default());
-        let group = Group { number, size, lds, steps: 0, order, meeting: None };
+        let group = Group {
+            number,
+            size,
+            lds,
+            steps: 0,
+            order,
+            meeting: None,
+            unused_loads: Default::default(),
+        };
         Ok(Self { group, waves: waves.collect::<Ran<_>>()? })
     }
 

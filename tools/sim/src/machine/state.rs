@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use wavefold_target::Target;
 
 use super::frame::Frame;
@@ -74,7 +74,7 @@ pub(crate) struct Device {
     pub(super) accesses: Accesses,
     pub(super) published: Published,
     /// The sites of each warning, and the base of the region that it is about.
-    warned: FxHashSet<(Site, Site, u64)>,
+    pub(super) warned: FxHashSet<(Site, Site, u64)>,
     /// The bytes of the stacks and registers of all waves but the one whose turn it is.
     pub(super) stack_bytes: u64,
     pub(super) random: Option<Rng>,
@@ -121,6 +121,8 @@ pub(super) struct Group {
     pub order: GroupOrder,
     /// The first wave at the barrier that they are gathering at, with a hash of its calls.
     pub meeting: Option<(Culprit, u64)>,
+    /// By wave, the loads whose values are unused so far, each with its first race and that region.
+    pub unused_loads: FxHashMap<(u8, Site), Option<(Incident, u64)>>,
 }
 
 pub(super) struct Wave {
@@ -186,6 +188,7 @@ impl Turn<'_> {
         }
     }
 
+    #[cold]
     pub fn fault(&self, lane: u32, kind: FaultKind) -> Box<Incident> {
         Incident::new(kind, self.culprit(lane))
     }

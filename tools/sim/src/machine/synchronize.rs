@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 use super::place::{Effect, Intent, Spot};
 use super::state::{Races, Turn};
 use crate::fault::FaultKind;
-use crate::incident::{Culprit, Incident, Ran};
+use crate::incident::{Incident, Ran, Site};
 use crate::lanes::Lanes;
 use crate::program::{Manner, Space};
 use crate::races::{Cell, Kind, Race, Reach, Synchronization, Touch};
@@ -46,9 +46,19 @@ impl Turn<'_> {
             return Ok(());
         }
         let words = if first.site == at.site { "came by another call" } else { "waits here" };
-        self.report(at, first, u64::MAX, || {
-            (FaultKind::DifferentBarriers, format!("another wave {words}"))
-        })
+        let other = Some((format!("another wave {words}"), first));
+        self.report(Incident { kind: FaultKind::DifferentBarriers, at, other }, u64::MAX)
+    }
+
+    pub(super) fn hold_races(&mut self) {
+        if self.setup.races != Races::Ignore {
+            self.group.unused_loads.insert((self.wave.number, self.site), None);
+        }
+    }
+
+    pub(super) fn use_load(&mut self, load: Site) -> Ran {
+        let held = self.group.unused_loads.remove(&(self.wave.number, load)).flatten();
+        held.map_or(Ok(()), |(race, base)| self.report(race, base))
     }
 
     /// Follows what an access acquires and releases, and looks for one that it races with.
@@ -101,29 +111,34 @@ impl Turn<'_> {
         let touch = Touch { at, kind, offset: spot.offset, size: spot.size, changed };
         let race = device.accesses.note(&mut region.shadow, order, &touch);
         let Some(Race { at: earlier, kind: rival, offset }) = race else { return Ok(()) };
-        let (name, base) = (region.name.clone(), region.base);
-        self.report(at, earlier, base, || {
-            let (variable, offset) = (name.to_string(), offset as u64);
+        let base = region.base;
+        let race = || {
+            let (variable, offset) = (region.name.to_string(), offset as u64);
             let kind = FaultKind::Race { variable, in_lds, offset, access: kind.noun() };
-            (kind, format!("nothing orders it with {}", rival.noun()))
-        })
+            let other = Some((format!("nothing orders it with {}", rival.noun()), earlier));
+            Incident { kind, at, other }
+        };
+        for load in [at, earlier].into_iter().filter(|load| load.group == at.group) {
+            if let Some(held) = group.unused_loads.get_mut(&(load.wave, load.site)) {
+                held.get_or_insert_with(|| (race(), base));
+                return Ok(());
+            }
+        }
+        if device.warned.contains(&(at.site, earlier.site, base)) {
+            return Ok(());
+        }
+        let race = race();
+        self.report(race, base)
     }
 
     /// A fault, or a warning if races are allowed and this is the first of its kind.
     #[cold]
-    fn report(
-        &mut self,
-        at: Culprit,
-        other: Culprit,
-        base: u64,
-        describe: impl FnOnce() -> (FaultKind, String),
-    ) -> Ran {
-        if self.device.is_news([at.site, other.site], base) {
-            let (kind, words) = describe();
-            let incident = Incident { kind, at, other: Some((words, other)) };
-            if self.setup.races == Races::Fault {
-                return Err(incident.into());
-            }
+    fn report(&mut self, incident: Incident, base: u64) -> Ran {
+        if self.setup.races == Races::Fault {
+            return Err(incident.into());
+        }
+        let other = incident.other.as_ref().map_or(incident.at, |&(_, other)| other);
+        if self.device.is_news([incident.at.site, other.site], base) {
             self.device.warnings.push(incident);
         }
         Ok(())

@@ -16,6 +16,8 @@ pub(super) enum Filling {
     Zeros,
     /// As the offsets of rows are, each a little above the last.
     Counting,
+    /// Large as integers, and as the bits of floats too.
+    Large,
     /// This number, and those on either side of it.
     Around(i64),
     Rising,
@@ -34,6 +36,7 @@ impl Filling {
         let words = match self {
             Self::Around(number) => return format!("numbers around {number}"),
             Self::Zeros => "zeros",
+            Self::Large => "large numbers",
             Self::Counting => "numbers that count up",
             Self::Small => "small numbers",
             Self::Rising => "rising numbers",
@@ -54,6 +57,7 @@ impl Filling {
         let width = if element.format().is_some() { 10 } else { element.width() };
         let value: i64 = match self {
             Self::Zeros => return 0,
+            Self::Large => return (0x48 << (element.width().max(8) - 8)) + random.u64(..8),
             Self::Counting => return element.encode(2 * index as i64),
             Self::Around(number) => {
                 return element.encode(number.wrapping_add([0, 1, 0, -1][random.usize(..4)]));

@@ -107,9 +107,13 @@ impl Plan {
 
     /// Takes in what a run has shown of its buffers and variables.
     pub fn learn(&mut self, seen: &[Seen]) {
-        for Seen { input, size, element, pointers } in seen {
-            let supply =
-                self.supplies.entry(input.clone()).or_insert_with(|| Supply::of_size(*size));
+        for Seen { input, is_from_host, size, element, pointers } in seen {
+            // A variable of the module's own keeps its zeros until a branch asks for more.
+            let steered = (!is_from_host).then_some(Filling::Zeros);
+            let supply = self
+                .supplies
+                .entry(input.clone())
+                .or_insert_with(|| Supply { steered, ..Supply::of_size(*size) });
             let element = element.map(|it| if it == Element::I1 { Element::I8 } else { it });
             supply.element = supply.element.or(element);
             let (before, depth, mut known) =

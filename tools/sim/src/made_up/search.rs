@@ -1,15 +1,12 @@
 //! Looking for launches that run without a fault, leave results, and reach what passes rewrite.
 
-use std::cmp::Reverse;
-use std::collections::VecDeque;
-
-use rustc_hash::FxHashSet;
 use wavefold_dialects::prelude::*;
 use wavefold_dialects::{Form, Module, gpu};
 use wavefold_target::Target;
 
 use super::filling::Filling;
 use super::plan::Plan;
+use super::progress::{Found, Progress, Results};
 use super::steering::Steering;
 use crate::fault::{Error, FaultKind};
 use crate::launch::Launch;
@@ -19,49 +16,20 @@ use crate::parameters::Parameter;
 use crate::prepare::{most_work_items, required_group_size};
 use crate::results::Run;
 use crate::translate;
-use crate::writes::Rounding;
 
-/// The instructions of a workgroup. The search has a tenth of them, unless no plan gets by on that.
+/// The instructions of a workgroup, and those in the search unless no plan gets by on them.
 const STEP_LIMIT: u64 = 1_000_000;
+const SEARCH_STEP_LIMIT: u64 = 50_000;
 /// The search ends after this many instructions, those that were translated for each run included.
 const BUDGET: u64 = 1_200_000;
-const MOST_PLANS: usize = 80;
+/// The steered plans that are tried before other sizes are.
+const LIKELY_PROPOSALS: usize = 12;
 /// The most times that one plan is mended and run again.
 const MOST_REPAIRS: usize = 24;
-const MOST_LAUNCHES: usize = 6;
 /// Tried in turn for every integer. The first leaves some of the work-items outside a bound.
 const INTEGERS: [i64; 3] = [150, 8, 1];
 /// Tried in turn. The first ends in a partial wave of either size.
 const GROUP_SIZES: [u32; 6] = [100, 256, 64, 128, 1024, 32];
-
-/// What a launch wrote, from the least telling up.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Results {
-    None,
-    Undefined,
-    PartlyDefined,
-    Defined,
-}
-
-impl Results {
-    fn of(outcome: &Outcome) -> Self {
-        match (outcome.has_defined_results(), outcome.written_are_defined().all(|defined| defined))
-        {
-            (false, true) => Self::None,
-            (false, false) => Self::Undefined,
-            (true, false) => Self::PartlyDefined,
-            (true, true) => Self::Defined,
-        }
-    }
-}
-
-/// A plan that runs without a fault.
-pub(super) struct Found {
-    pub plan: Plan,
-    pub sums: Rounding,
-    results: Results,
-    targets: FxHashSet<OpPtr>,
-}
 
 pub(super) struct Search<'a, 'b> {
     given: &'b Launch<'a>,
@@ -102,94 +70,68 @@ impl<'a, 'b> Search<'a, 'b> {
     /// The best plan, and then those that reach targets which it misses.
     pub fn run(&mut self) -> Result<Vec<Found>, Error> {
         let first = Plan::new(&self.parameters, self.sizes(&[])[0], INTEGERS[0]);
-        let (mut queue, mut tried) = (VecDeque::from([first]), FxHashSet::default());
-        let (mut found, mut first_fault, mut too_long) = (Vec::<Found>::new(), None, None);
-        let (mut reached, mut missing) = (FxHashSet::default(), None);
-        while let Some(plan) =
-            queue.pop_front().filter(|_| tried.len() < MOST_PLANS && self.spent < BUDGET)
+        let (first, run) = self.mend(first, SEARCH_STEP_LIMIT)?;
+        let mut first_fault = run.fault.as_ref().map(|(fault, _)| fault.clone());
+        if let Some(fault) = first_fault.take_if(|it| matches!(it.kind, FaultKind::Unsupported(_)))
         {
-            if !tried.insert(plan.clone()) {
-                continue;
-            }
-            let (plan, run) = match self.mend(plan, STEP_LIMIT / 10) {
-                Err(_) if tried.len() > 1 => continue,
-                mended => mended?,
-            };
-            let missing: &mut FxHashSet<_> = missing.get_or_insert_with(|| {
-                queue.extend(self.plain_variants(&plan, &run.ops));
-                run.ops.iter().copied().filter(|&op| is_target(self.ctx, op)).collect()
-            });
-            let (known, best) = (reached.len(), found.iter().map(|found| found.results).max());
-            reached.extend(run.outcome.reached.iter().copied());
-            let mut is_news = reached.len() > known;
-            match &run.fault {
-                Some((fault, _))
-                    if tried.len() == 1 && matches!(fault.kind, FaultKind::Unsupported(_)) =>
-                {
-                    return Err(fault.clone().into());
-                }
-                Some((fault, _)) => {
-                    first_fault.get_or_insert_with(|| fault.clone());
-                    if matches!(fault.kind, FaultKind::StepLimit(_)) {
-                        // Steering would only end the loop before it starts.
-                        is_news = false;
-                        let smaller = INTEGERS.into_iter().find(|&integer| integer < plan.integer);
-                        smaller
-                            .into_iter()
-                            .for_each(|it| queue.push_front(plan.with(|plan| plan.integer = it)));
-                        too_long.get_or_insert_with(|| plan.clone());
-                    }
-                    if fault.kind == FaultKind::DivergentBarrier {
-                        // Some bound may have to be a whole number of workgroups.
-                        queue.push_front(plan.with(|plan| plan.integer = 1024));
-                    }
-                    // A small workgroup shows little, so it is the last resort.
-                    let is_shrunk = !self.sizes(&run.ops).contains(&plan.group_size);
-                    if let Some(smaller) = self.shrunk(&plan, &run) {
-                        if is_shrunk { queue.push_front(smaller) } else { queue.push_back(smaller) }
-                    }
-                }
-                None => {
-                    let next = self.found(plan.clone(), &run.outcome);
-                    if next.results >= Results::PartlyDefined {
-                        missing.retain(|op| !next.targets.contains(op));
-                    }
-                    is_news |= Some(next.results) > best;
-                    found.push(next);
-                }
-            }
-            let best = found.iter().map(|found| found.results).max();
-            if best == Some(Results::Defined) && missing.is_empty() {
-                break;
-            }
-            if is_news {
-                let wants_stores = best < Some(Results::PartlyDefined);
-                let is_wanted = |op: OpPtr| {
-                    missing.contains(&op) || (wants_stores && op.meaning(self.ctx).may_write())
-                };
-                let steering =
-                    Steering::new(self.ctx, self.module, self.kernel, &self.parameters, &plan);
-                let mut next = steering.proposals(&run, &is_wanted);
-                next.extend(
-                    self.sizes(&run.ops)
-                        .into_iter()
-                        .map(|size| plan.with(|it| it.group_size = size)),
-                );
-                next.into_iter().rev().for_each(|plan| queue.push_front(plan));
+            return Err(fault.into());
+        }
+        let missing = run.ops.iter().copied().filter(|&op| is_target(self.ctx, op)).collect();
+        let mut progress = Progress::new(missing, self.plain_variants(&first, &run.ops));
+        self.follow(first, &run, &mut progress);
+        while let Some(plan) = progress.next().filter(|_| self.spent < BUDGET) {
+            if let Ok((plan, run)) = self.mend(plan, SEARCH_STEP_LIMIT) {
+                self.follow(plan, &run, &mut progress);
             }
         }
-        if let Some(plan) =
-            too_long.filter(|_| found.iter().all(|it| it.results < Results::PartlyDefined))
-        {
+        if let Some(plan) = progress.too_long.take().filter(|_| !progress.is_telling()) {
             match self.mend(plan, STEP_LIMIT)? {
                 (_, Run { fault: Some((fault, _)), .. }) => first_fault = Some(fault),
-                (plan, run) => found.push(self.found(plan, &run.outcome)),
+                (plan, run) => _ = progress.add(self.found(plan, &run.outcome)),
             }
         }
-        match first_fault.filter(|_| found.is_empty()) {
-            Some(fault) => Err(fault.into()),
-            None => Ok(fewest_that_cover(found)),
+        let found = progress.fewest_that_cover();
+        first_fault.filter(|_| found.is_empty()).map_or(Ok(found), |fault| Err(fault.into()))
+    }
+
+    /// Takes in a run, and lines up the plans that it suggests.
+    fn follow(&self, plan: Plan, run: &Run, progress: &mut Progress) {
+        let sizes = self.sizes(&run.ops);
+        let mut is_news = progress.reach(&plan, &run.outcome.reached);
+        if run.fault.is_none() {
+            is_news |= progress.add(self.found(plan.clone(), &run.outcome));
         }
+        let with_integer = |integer| plan.with(|plan| plan.integer = integer);
+        let mut next = Vec::new();
+        match run.fault.as_ref().map(|(fault, _)| &fault.kind) {
+            Some(FaultKind::StepLimit(_)) => {
+                next.extend(INTEGERS.into_iter().find(|&it| it < plan.integer).map(with_integer));
+                progress.too_long = Some(plan.clone());
+            }
+            // Some bound may have to be a whole number of workgroups.
+            Some(FaultKind::DivergentBarrier) => next.push(with_integer(1024)),
+            // A small workgroup shows little, so it waits for the other sizes.
+            Some(_) if sizes.contains(&plan.group_size) => {
+                progress.later.extend(self.shrunk(&plan, run))
+            }
+            _ => next.extend(self.shrunk(&plan, run)),
+        }
+        if is_news && !progress.is_done() {
+            let wants_stores = !progress.is_telling();
+            let is_wanted = |op: OpPtr| {
+                progress.missing.contains(&op) || (wants_stores && op.meaning(self.ctx).may_write())
+            };
+            let steering =
+                Steering::new(self.ctx, self.module, self.kernel, &self.parameters, &plan);
+            let mut steered = steering.proposals(run, &is_wanted);
+            let unlikely = steered.split_off(steered.len().min(LIKELY_PROPOSALS));
+            next.extend(steered);
+            next.extend(sizes.into_iter().map(|size| plan.with(|plan| plan.group_size = size)));
+            next.extend(INTEGERS.map(with_integer));
+            next.extend(unlikely);
+            next.extend(run.fault.is_none().then(|| plan.with(|plan| plan.groups = [16, 1, 1])));
+        }
+        next.into_iter().rev().for_each(|plan| progress.soon.push_front(plan));
     }
 
     fn found(&self, plan: Plan, outcome: &Outcome) -> Found {
@@ -259,24 +201,4 @@ impl<'a, 'b> Search<'a, 'b> {
         };
         Some(plan.with(|plan| plan.group_size = size))
     }
-}
-
-/// The most telling plan first, and the earliest among equals.
-fn fewest_that_cover(mut found: Vec<Found>) -> Vec<Found> {
-    let mut chosen: Vec<Found> = Vec::new();
-    while chosen.len() < MOST_LAUNCHES {
-        let gain = |next: &Found| {
-            let is_new = |op: &&OpPtr| !chosen.iter().any(|found| found.targets.contains(op));
-            (
-                next.results.min(Results::PartlyDefined),
-                next.targets.iter().filter(is_new).count(),
-                next.results,
-            )
-        };
-        let best = (0..found.len()).min_by_key(|&index| Reverse(gain(&found[index])));
-        let adds = |&index: &usize| matches!(gain(&found[index]), (Results::PartlyDefined, 1.., _));
-        let Some(index) = best.filter(|index| chosen.is_empty() || adds(index)) else { break };
-        chosen.push(found.remove(index));
-    }
-    chosen
 }

@@ -111,8 +111,12 @@ impl<'a> Steering<'a> {
             }
             Input::Memory(input) => {
                 let around = constants.iter().map(|&constant| Filling::Around(constant));
-                let fillings =
-                    around.chain([Filling::Zeros, Filling::Counting, Filling::Around(1)]);
+                let fillings = around.chain([
+                    Filling::Zeros,
+                    Filling::Counting,
+                    Filling::Around(1),
+                    Filling::Large,
+                ]);
                 let steer = |filling| {
                     self.plan.with(|plan| {
                         plan.supplies

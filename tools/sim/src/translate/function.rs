@@ -5,7 +5,7 @@ use wavefold_dialects::prelude::*;
 use wavefold_dialects::{edges, switch_cases};
 
 use super::emitter::Supported;
-use super::guesses::first_guesses;
+use super::harmless_loads::first_guesses;
 use super::translator::Translator;
 use super::whole_wave::enable_all_lanes;
 use crate::fault::FaultKind;
@@ -164,6 +164,9 @@ impl Translator<'_> {
     pub(super) fn locate(&mut self, op: OpPtr) {
         self.emitter.site = Site(self.sites.len() as u32);
         self.sites.push((op, self.current));
+        for load in self.needs.remove(&op).unwrap_or_default() {
+            self.emitter.push(Action::Use(load));
+        }
         let Some(is_uniform) = self.uniform_uses else { return };
         for (operand, value) in op
             .operands(self.ctx)

@@ -6,10 +6,11 @@ use wavefold_dialects::{Access, Gep, interfaces};
 use wavefold_target::AddressSpace;
 
 use super::emitter::Supported;
+use super::harmless_loads::later_uses;
 use super::translator::Translator;
 use super::types::address_space;
 use crate::arithmetic::{IntOp, Relations};
-use crate::program::{Action, Manner};
+use crate::program::{Action, Manner, Space};
 use crate::races::Synchronization;
 use crate::shape::{Part, Scalar, Shape};
 
@@ -121,6 +122,14 @@ impl Translator<'_> {
                     self.emitter.pointer(&pointer[0], self.casts)?,
                     self.manner(op, op.result_type(ctx))?,
                 );
+                let may_race = pointer.space != Space::Private && !manner.invariant;
+                if let Some(users) = may_race.then(|| later_uses(ctx, op)).flatten() {
+                    let site = self.emitter.site;
+                    users
+                        .into_iter()
+                        .for_each(|user| self.needs.entry(user).or_default().push(site));
+                    self.emitter.push(Action::HoldRaces);
+                }
                 self.emitter.load(pointer, shape, manner)
             }
             (Opcode::Store, [value, pointer]) => {

@@ -102,12 +102,11 @@ impl Translator<'_> {
         let variable = plain_name
             .map(Output::Variable)
             .filter(|_| matches!(home, Home::Global | Home::NearGlobal));
-        let is_blank = matches!(
-            global.initializer(ctx),
-            Initializer::Constant(Constant::Zero | Constant::Undef | Constant::Poison)
-        ) || bytes == Bytes::zeros(bytes.len());
+        let is_zero = bytes == Bytes::zeros(bytes.len());
+        let is_blank = is_zero || bytes == Bytes::undefined(bytes.len());
+        // The host may have filled it, or an earlier launch.
         let is_from_host = SymbolText::of(ctx, global.0).infix.contains("externally_initialized");
-        let input = variable.clone().filter(|_| is_blank && is_from_host);
+        let input = variable.clone().filter(|_| is_blank && is_from_host || is_zero && writable);
         if let Some(supply) = input.as_ref().and_then(|input| self.supplies.get(input)) {
             bytes = supply.bytes.cycled(bytes.len());
         }
@@ -118,7 +117,7 @@ impl Translator<'_> {
         });
         self.image.place(
             home,
-            Region { writable, input, ..Region::new(name, base, bytes) },
+            Region { writable, input, is_from_host, ..Region::new(name, base, bytes) },
             output,
         );
         Ok(())

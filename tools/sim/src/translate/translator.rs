@@ -49,6 +49,8 @@ pub(super) struct Translator<'a> {
     /// The index of the current function, and its loads that a compare-and-swap checks.
     pub current: usize,
     pub guesses: FxHashSet<OpPtr>,
+    /// For an op that is still to come, the loads in earlier blocks whose values it needs.
+    pub needs: FxHashMap<OpPtr, Vec<Site>>,
     pub shapes: FxHashMap<TypeHandle, Rc<Shape>>,
     /// The symbols met so far, and those among them that are still to be translated.
     pub addresses: FxHashMap<SymbolId, u64>,
@@ -109,6 +111,7 @@ pub(crate) fn translate(
         sites: Vec::new(),
         current: 0,
         guesses: FxHashSet::default(),
+        needs: FxHashMap::default(),
         shapes: FxHashMap::default(),
         addresses: FxHashMap::default(),
         pending: VecDeque::new(),

@@ -1,15 +1,31 @@
-//! Finding the loads that start retry loops.
-//!
-//! `old = *p; do { ... } while (!cas(p, old, new))` reads `p` plainly while other waves update it.
-//! LLVM writes its own loops so, and no harm is done, since the compare-and-swap checks the value.
+//! Loads that may race and do no harm, since by LLVM's rules a race only makes the value undefined.
 
 use rustc_hash::FxHashSet;
 use wavefold_dialects::phi_inputs;
 use wavefold_dialects::prelude::*;
 
-/// The most values between a load and the value that is expected.
+/// The most values that are followed to or from one load.
 const MOST_STEPS: usize = 64;
 
+/// The first ops that need a load's value, if it has some and none is in its own block. A wave may
+/// then never get to one, as where the optimizer has moved a load up.
+pub(super) fn later_uses(ctx: &Context, load: OpPtr) -> Option<Vec<OpPtr>> {
+    let (mut users, mut later) = (load.result(ctx).users(ctx), Vec::new());
+    for _ in 0..MOST_STEPS {
+        let Some(user) = users.pop() else { return Some(later).filter(|later| !later.is_empty()) };
+        if user.is_debug(ctx) {
+            continue;
+        } else if user.block(ctx) != load.block(ctx) {
+            later.push(user);
+        } else {
+            users.extend(user.value(ctx).filter(|_| user.meaning(ctx).is_pure())?.users(ctx));
+        }
+    }
+    None
+}
+
+/// `old = *p; do { ... } while (!cas(p, old, new))` reads `p` plainly while other waves update it.
+/// LLVM writes its own loops so, and the compare-and-swap checks the value.
 pub(super) fn first_guesses(ctx: &Context, function: Function) -> FxHashSet<OpPtr> {
     let swaps = function.ops(ctx).into_iter().filter_map(|op| Atomic::of(ctx, op));
     let mut guesses = FxHashSet::default();
