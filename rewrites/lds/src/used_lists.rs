@@ -106,7 +106,11 @@ fn refill(
         let address = b.address_of(module[entry].identifier.clone(), module[entry].address_space);
         members.push(b.cast(Opcode::AddrSpaceCast, address, pointer));
     }
-    let value = assemble(&mut b, array, members);
+    let value = if module.is_stock || members.is_empty() {
+        assemble(&mut b, array, members)
+    } else {
+        b.simple(Opcode::Aggregate, array, members)
+    };
     let end = Opcode::Return.create(b.ctx, Vec::new(), vec![value]);
     b.append(end);
 }

@@ -96,7 +96,10 @@ impl Symbols {
         } else {
             None
         };
-        used_lists::update(ctx, module, &replaced, &this.blocks)?;
+        // What only initializers name may become a number too, which no list can hold.
+        let numbered = this.variables.values().filter(|it| is_constant && it.address.is_some());
+        let unlisted: Vec<_> = numbered.map(|it| it.id).chain(replaced.iter().copied()).collect();
+        used_lists::update(ctx, module, &unlisted, &this.blocks)?;
         used_lists::erase_emptied(ctx, module);
         erase_unless_in_metadata(ctx, module, &replaced);
         Ok(Some(this))
