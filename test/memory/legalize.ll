@@ -27,11 +27,11 @@ define amdgpu_kernel void @copy(ptr addrspace(1) %out, ptr addrspace(4) align 16
 }
 
 ; CHECK-LABEL: @widened(
-; CHECK: [[WORD:%.+]] = load i32, ptr addrspace(1) %p, align 4, !invariant.load !{{[{}0-9]+$}}
+; CHECK: [[WORD:%.+]] = load i32, ptr addrspace(4) %p, align 4, !invariant.load !{{[{}0-9]+$}}
 ; CHECK-NEXT: trunc i32 [[WORD]] to i8
 ; CHECK: load <4 x float>, ptr addrspace(4) %q, align 16
-define amdgpu_kernel void @widened(ptr addrspace(1) %p, ptr addrspace(4) %q) {
-  %a = load i8, ptr addrspace(1) %p, align 4, !invariant.load !{}, !range !{i8 0, i8 5}
+define amdgpu_kernel void @widened(ptr addrspace(4) %p, ptr addrspace(4) %q) {
+  %a = load i8, ptr addrspace(4) %p, align 4, !invariant.load !{}, !range !{i8 0, i8 5}
   %b = load <3 x float>, ptr addrspace(4) %q, align 16
   ret void
 }
@@ -48,6 +48,18 @@ define amdgpu_kernel void @not_widened(ptr addrspace(1) %changing, ptr addrspace
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   %mine = getelementptr i32, ptr addrspace(4) %p, i32 %id
   %d = load i8, ptr addrspace(4) %mine, align 4
+  ret void
+}
+
+; Were the whole word invariant, LLVM would take it for the last load, and miss the store.
+; CHECK-LABEL: @neighbour_changes(
+; CHECK-NEXT: load i8
+; WHY: does not keep the bytes beside it from changing
+define amdgpu_kernel void @neighbour_changes(ptr addrspace(1) %p) {
+  %fixed = load i8, ptr addrspace(1) %p, align 4, !invariant.load !{}
+  %next = getelementptr i8, ptr addrspace(1) %p, i32 1
+  store i8 7, ptr addrspace(1) %next
+  %word = load i32, ptr addrspace(1) %p, align 4
   ret void
 }
 

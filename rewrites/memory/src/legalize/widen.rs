@@ -37,6 +37,11 @@ impl Pattern for WidenLoad<'_> {
         require!(load.value_type(ctx).address_space(ctx).is_none());
         require!(!load.is_volatile(ctx), VOLATILE);
         require!(question.is_uniform_load, "its address differs between lanes");
+        require!(
+            question.space.is_read_only(),
+            "`!invariant.load` does not keep the bytes beside it from changing",
+            "load from the constant space"
+        );
 
         let mut skipped = 0;
         if question.alignment < 4
