@@ -81,6 +81,8 @@ pub struct Symbol {
     pub is_definition: bool,
     /// Whether its linkage is `internal` or `private`.
     pub is_local: bool,
+    /// Whether its linkage is `weak` or `linkonce`, so that the linker may put another in its place.
+    pub is_replaceable: bool,
     /// Whether it is an LDS variable without a size. All those share one address. It is known once
     /// the variable is loaded.
     pub is_dynamic_lds: bool,
@@ -118,6 +120,7 @@ impl Symbol {
             convention: Convention::default(),
             is_definition: false,
             is_local: false,
+            is_replaceable: false,
             is_dynamic_lds: false,
             is_added: false,
             is_erased: false,

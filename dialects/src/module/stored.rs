@@ -90,6 +90,8 @@ fn symbol_of(ctx: &Context, op: OpPtr, program_space: u32) -> Option<Symbol> {
         symbol.convention = Convention::of_keyword(&function.signature(ctx).convention);
     }
     symbol.is_local = matches!(linkage, LinkageAttr::InternalLinkage | LinkageAttr::PrivateLinkage);
+    symbol.is_replaceable =
+        matches!(linkage, LinkageAttr::WeakAnyLinkage | LinkageAttr::LinkOnceAnyLinkage);
     symbol.identifier = identifier;
     Some(symbol)
 }

@@ -9,8 +9,8 @@ use wavefold_dialects::{Module, ModuleInfo, Symbol, SymbolId, SymbolKind, prelud
 /// The calls of a module, from its [`References`](wavefold_dialects::References) alone.
 ///
 /// A call whose targets are not proved may reach every function whose address
-/// [escapes](Self::escaped). So may a declaration, whose body is unknown. Aliases are seen through,
-/// and intrinsics are no nodes.
+/// [escapes](Self::escaped). So may a declaration, whose body is unknown, and a function that the
+/// linker may replace. Aliases are seen through, and intrinsics are no nodes.
 #[derive(Clone, Debug)]
 pub struct CallGraph {
     nodes: Vec<Node>,
@@ -23,6 +23,8 @@ struct Node {
     callees: Vec<SymbolId>,
     callers: Vec<SymbolId>,
     calls_unknown: bool,
+    /// Whether a call of it, by any of its names, may run another module's body.
+    is_replaceable: bool,
 }
 
 /// Whether it is `llvm.used` or `llvm.compiler.used`, which keep symbols alive without using them.
@@ -38,6 +40,7 @@ impl CallGraph {
             callees: Vec::new(),
             callers: Vec::new(),
             calls_unknown: false,
+            is_replaceable: false,
         };
         let nodes = alias_targets(module).into_iter().map(node).collect();
         let mut this = Self { nodes, escaped: Vec::new() };
@@ -53,6 +56,14 @@ impl CallGraph {
             this.escaped.extend(taken);
             this.add_calls(id, &references.calls);
         }
+        for (id, _) in module.symbols().filter(|(_, it)| it.is_replaceable) {
+            let id = this.resolve(id);
+            // A kernel that is replaced is not run at all.
+            if module[id].kind == SymbolKind::Function && !module[id].convention.is_entry() {
+                let node = &mut this.nodes[id.index()];
+                (node.calls_unknown, node.is_replaceable) = (true, true);
+            }
+        }
         this.escaped.sort_unstable();
         this.escaped.dedup();
         this
@@ -63,6 +74,7 @@ impl CallGraph {
     pub fn narrow(&mut self, ctx: &mut Context, module: &mut Module) -> Result<()> {
         for id in (0..self.nodes.len()).map(SymbolId::new) {
             if self.calls_unknown(id)
+                && !self.nodes[id.index()].is_replaceable
                 && let Some(targets) = targets::proved(ctx, module, id)?
             {
                 self.nodes[id.index()].calls_unknown = false;

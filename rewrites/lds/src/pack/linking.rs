@@ -4,7 +4,7 @@
 //! | Flag | On | Value |
 //! |---|---|---|
 //! | `wavefold.lds.F` | what other modules can name and leads to LDS, and the kernels that reach it | the layout's fingerprint |
-//! | | a declaration that a kernel reaches | 0: it was taken to use no LDS |
+//! | | a declaration or a weak function that a kernel reaches | 0: it was taken to use no LDS |
 //! | `wavefold.lds` | calls through pointers | likewise |
 //!
 //! LLVM's linker refuses two values for one flag.
@@ -94,11 +94,12 @@ impl Record {
         let kernels: FxHashSet<SymbolId> = survey.entries.iter().map(|entry| entry.id).collect();
         let (layout, no_lds) = (Md::Int(32, fingerprint(module, survey, plan)), Md::Int(32, 0));
         let mut flags = BTreeMap::new();
-        for id in calls.reached_from(kernels.iter().copied()) {
-            let symbol = &module[id];
-            if !symbol.is_definition {
+        let reached = calls.reached_from(kernels.iter().copied());
+        for (id, symbol) in module.symbols().filter(|it| reached.contains(&calls.resolve(it.0))) {
+            if !symbol.is_definition || (symbol.is_replaceable && !kernels.contains(&id)) {
                 flags.insert(key(symbol), no_lds.clone());
-            } else if symbol.references.calls_indirectly && calls.calls_unknown(id) {
+            }
+            if symbol.references.calls_indirectly && calls.calls_unknown(id) {
                 flags.insert(POINTERS.into(), no_lds.clone());
             }
         }

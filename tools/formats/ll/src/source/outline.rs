@@ -81,6 +81,7 @@ pub fn symbol<'a>(
     };
     use LinkageAttr::*;
     symbol.is_local = matches!(linkage, Some(InternalLinkage | PrivateLinkage));
+    symbol.is_replaceable = matches!(linkage, Some(WeakAnyLinkage | LinkOnceAnyLinkage));
     symbol.is_definition = match symbol.kind {
         SymbolKind::Function => first.text == b"define",
         SymbolKind::Variable => !matches!(linkage, Some(ExternalLinkage | ExternalWeakLinkage)),
