@@ -1,7 +1,7 @@
 ; Each reason for which aggregate-atomics leaves an atomic.
 ; RUN: wavefold-opt %s --mcpu gfx90a --passes 'aggregate-atomics{floats=exact}' --verify-diagnostics --emit pliron \
 ; RUN:   | FileCheck %s --implicit-check-not gpu.elect --implicit-check-not gpu.lane_rank
-; CHECK-COUNT-13: gpu.atomic_rmw
+; CHECK-COUNT-14: gpu.atomic_rmw
 target triple = "amdgcn-amd-amdhsa"
 
 define amdgpu_kernel void @operations(ptr addrspace(1) %p) {
@@ -53,6 +53,11 @@ done:
 }
 
 define void @no_aperture_register(ptr inreg %p) "target-cpu"="gfx803" {
+  atomicrmw add ptr %p, i32 1 monotonic ; expected-remark {{the flat pointer may be private}}
+  ret void
+}
+
+define void @shares_private_memory(ptr inreg %p) "target-cpu"="gfx1250" {
   atomicrmw add ptr %p, i32 1 monotonic ; expected-remark {{the flat pointer may be private}}
   ret void
 }

@@ -110,11 +110,7 @@ impl<'a> Subject<'a> {
 
     /// Whether one address may be another cell in each lane.
     pub(crate) fn may_be_private(&self, ctx: &Context, atomic: Atomic) -> bool {
-        let pointer = atomic.pointer(ctx);
-        // On some chips, a flat address holds the number of its lane.
-        let names_lane = self.facts.target.shares_private_memory()
-            && Memory::stated(ctx, pointer, self.facts) == Memory::FLAT;
-        !names_lane && self.pointers.memory(ctx, atomic.op, pointer).contains(Memory::PRIVATE)
+        self.pointers.memory(ctx, atomic.op, atomic.pointer(ctx)).contains(Memory::PRIVATE)
     }
 
     /// The lanes in a wave, which SPIR-V leaves to the device.

@@ -205,9 +205,12 @@ impl<'a> Planner<'a> {
     }
 
     /// An aperture that is not in a register would be a new input of the function and its callers.
+    /// Where other lanes can reach private memory, a plain load and store would not do.
     fn can_test_private(&self) -> bool {
-        let aperture = self.subject.facts.target.aperture(AddressSpace::Lds);
-        !self.subject.facts.spirv && aperture == Some(ApertureSource::Register)
+        let facts = self.subject.facts;
+        !facts.spirv
+            && !facts.target.shares_private_memory()
+            && facts.target.aperture(AddressSpace::Lds) == Some(ApertureSource::Register)
     }
 }
 
