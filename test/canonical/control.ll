@@ -84,6 +84,23 @@ done:
   ret void
 }
 
+; The loop never goes round, but its token must still come first in a block.
+; CHECK-LABEL: @loop_token(
+; CHECK: br label %head
+; CHECK: head:
+; CHECK-NEXT: %round = call token
+; CHECK-NEXT: ret void
+define void @loop_token() convergent {
+entry:
+  %start = call token @llvm.experimental.convergence.entry()
+  br label %head
+head:
+  %round = call token @llvm.experimental.convergence.loop() [ "convergencectrl"(token %start) ]
+  br i1 false, label %head, label %done
+done:
+  ret void
+}
+
 ; Poison may be taken for a value only where that value is there.
 ; CHECK-LABEL: @poison_input(
 ; CHECK: %late = phi i1

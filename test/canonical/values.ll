@@ -83,6 +83,12 @@ define i256 @wide(i256 %x) {
   ret i256 %r
 }
 
+; CHECK-LABEL: @constant_expression(
+; CHECK-NEXT: ret ptr inttoptr (i64 sub (i64 ptrtoint (ptr @wide to i64), i64 5) to ptr)
+define ptr @constant_expression() {
+  ret ptr inttoptr (i64 sub (i64 ptrtoint (ptr @wide to i64), i64 5) to ptr)
+}
+
 ; CHECK-LABEL: @untouched(
 ; CHECK-NEXT: add i32 %x, 0
 define i32 @untouched(i32 %x) noinline optnone {

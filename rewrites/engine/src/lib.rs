@@ -35,7 +35,7 @@ pub use clean_up::{
     cse::{eliminate_common_subexpressions, share_convergent_ops},
     dce::{eliminate_dead_code, erase_unreachable_blocks},
     fold::{FoldInterface, Folded, constant_of, fold_with},
-    uses::erase_if_dead,
+    uses::{erase_if_dead, forget_debug_uses_beyond},
 };
 pub use conversion::{
     casts::CastOp,

@@ -2,7 +2,7 @@
 
 use pliron::{basic_block::BasicBlock, linked_list::LinkedList, operation::Operation};
 use wavefold_dialects::{Cfg, prelude::*};
-use wavefold_rewrite::Remarks;
+use wavefold_rewrite::{Remarks, forget_debug_uses_beyond};
 
 use super::branches::{self, LOOP, Way, can_select, redirect, ways};
 
@@ -42,7 +42,7 @@ pub(super) fn simplify(ctx: &mut Context, cfg: &Cfg, remarks: &mut Remarks) -> b
 pub(super) fn instructions(ctx: &Context, block: BlockPtr) -> impl Iterator<Item = OpPtr> {
     let before = move |op: &OpPtr| op.deref(ctx).get_prev();
     let ops = std::iter::successors(before(&block.terminator(ctx)), before);
-    ops.filter(move |op| op.opcode(ctx) != Opcode::DebugRecord)
+    ops.filter(move |op| !op.is_debug(ctx))
 }
 
 /// What an edge passes on, given what it passed to the block in between.
@@ -93,6 +93,9 @@ fn bypass(
             changed = true;
         }
     }
+    if changed {
+        forget_debug_uses_beyond(ctx, block);
+    }
     if !block.has_pred(ctx) {
         Operation::drop_all_uses(jump, ctx);
     }
@@ -106,7 +109,8 @@ fn merge(ctx: &mut Context, block: BlockPtr, remarks: &mut Remarks) -> bool {
     }
     let source = block.get_pred(ctx, 0);
     let jump = source.terminator(ctx);
-    if source == block || jump.opcode(ctx) != Opcode::Br || !remarks.may_fire(ctx, jump, MERGE) {
+    let can_merge = source != block && jump.opcode(ctx) == Opcode::Br && !makes_token(ctx, block);
+    if !can_merge || !remarks.may_fire(ctx, jump, MERGE) {
         return false;
     }
     for (index, argument) in block.arguments(ctx).into_iter().enumerate() {
@@ -119,4 +123,10 @@ fn merge(ctx: &mut Context, block: BlockPtr, remarks: &mut Remarks) -> bool {
     }
     BasicBlock::erase(block, ctx);
     true
+}
+
+/// What makes a loop's convergence token must be the first convergent op of its block.
+fn makes_token(ctx: &Context, block: BlockPtr) -> bool {
+    instructions(ctx, block)
+        .any(|op| op.deref(ctx).result_types().any(|ty| ty.kind(ctx) == TypeKind::Token))
 }

@@ -3,7 +3,7 @@
 use pliron::{attribute::AttrObj, operation::Operation};
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavefold_dialects::{Cfg, prelude::*};
-use wavefold_rewrite::{Folded, Remarks, constant_of, fold_with};
+use wavefold_rewrite::{Folded, Remarks, constant_of, fold_with, forget_debug_uses_beyond};
 
 use super::{
     blocks::{instructions, passed_on},
@@ -116,6 +116,7 @@ impl Threader<'_> {
             });
             Operation::replace_operand(user, ctx, index, heir);
         }
+        forget_debug_uses_beyond(ctx, block);
         let (arguments, onward) = (block.arguments(ctx), ways(ctx, test));
         for (branch, edge, taken) in threads {
             let way = passed_on(&arguments, &ways(ctx, branch)[edge].1, &onward[taken]);

@@ -1,9 +1,11 @@
 //! Sums, products and quotients, and what holds of several integer operations alike.
 
 use wavefold_dialects::{Opcode::*, prelude::*};
-use wavefold_rewrite::{Rule, rule};
+use wavefold_rewrite::Rule;
 
-use super::words::{DIFFER, signed, swap_operands, twice, unsigned, variable, width, with_flags};
+use super::words::{
+    DIFFER, rule, signed, swap_operands, twice, unsigned, variable, width, with_flags,
+};
 use crate::matchers::*;
 
 const ALL: [Opcode; 13] = [Add, Sub, Mul, UDiv, SDiv, URem, SRem, Shl, LShr, AShr, And, Or, Xor];

@@ -1,9 +1,9 @@
 //! Bitwise operations, which on `i1` are the boolean ones, and shifts.
 
 use wavefold_dialects::{Opcode::*, prelude::*};
-use wavefold_rewrite::{Rule, rule};
+use wavefold_rewrite::Rule;
 
-use super::words::{DIFFER, twice, width};
+use super::words::{DIFFER, rule, twice, width};
 use crate::matchers::*;
 
 pub(super) fn rules() -> Vec<Rule<'static>> {

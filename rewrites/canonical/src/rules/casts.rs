@@ -1,9 +1,9 @@
 //! Casts of casts, and of constants.
 
 use wavefold_dialects::{Builder, prelude::*};
-use wavefold_rewrite::{Rule, rule};
+use wavefold_rewrite::Rule;
 
-use super::words::width;
+use super::words::{rule, width};
 use crate::matchers::*;
 use Opcode::{Bitcast, SExt, Trunc, ZExt};
 

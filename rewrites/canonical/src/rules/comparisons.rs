@@ -3,9 +3,9 @@
 use ICmp::{EQ, NE, SGE, SGT, SLE, SLT, UGE, UGT, ULE, ULT};
 use wavefold_analysis::Known;
 use wavefold_dialects::{Builder, prelude::*};
-use wavefold_rewrite::{Rule, rule};
+use wavefold_rewrite::Rule;
 
-use super::words::{DIFFER, signed, unsigned, variable, width};
+use super::words::{DIFFER, rule, signed, unsigned, variable, width};
 use crate::matchers::*;
 
 pub(super) fn rules() -> Vec<Rule<'static>> {

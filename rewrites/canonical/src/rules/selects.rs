@@ -3,9 +3,9 @@
 
 use pliron::operation::Operation;
 use wavefold_dialects::prelude::*;
-use wavefold_rewrite::{Rule, rule};
+use wavefold_rewrite::Rule;
 
-use super::words::{DIFFER, swap_operands, width};
+use super::words::{DIFFER, rule, swap_operands, width};
 use crate::matchers::*;
 
 pub(super) fn rules() -> Vec<Rule<'static>> {

@@ -1,11 +1,24 @@
 //! What the rules of several topics say.
 
 use pliron::operation::Operation;
-use wavefold_dialects::prelude::*;
+use wavefold_dialects::{Builder, prelude::*};
+use wavefold_rewrite::{Replacement, Rule};
 
 use crate::matchers::{Matcher, any};
 
 pub(super) const DIFFER: &str = "the values differ";
+
+/// A short rule that spares constant expressions, since what it builds would be an instruction.
+pub(super) fn rule<T: Clone + 'static, R: Replacement>(
+    name: &'static str,
+    matcher: Matcher<'static, T>,
+    build: impl Fn(&mut Builder, T) -> R + 'static,
+) -> Rule<'static> {
+    let instruction = matcher.with_op().then("it is a constant expression", |ctx, (op, bound)| {
+        (!op.flags(ctx).contains(Flags::CONSTANT_EXPR)).then_some(bound)
+    });
+    wavefold_rewrite::rule(name, instruction, build)
+}
 
 /// An op whose first two operands are one integer, which it binds.
 pub(super) fn twice(op: Matcher<'_, OpPtr>) -> Matcher<'_, Value> {

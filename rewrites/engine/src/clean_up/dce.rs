@@ -12,7 +12,7 @@ use pliron::{
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavefold_dialects::{BlockExt, BlockPtr, Constant, OpExt, OpPtr, edges};
 
-use super::uses::{forget, is_free, is_optional, only_describes};
+use super::uses::{forget, is_free, is_optional, only_describes, values_of};
 use crate::remarks::Remarks;
 
 /// Erases the blocks of a region that its first block does not lead to. Says whether there were any.
@@ -30,9 +30,7 @@ pub fn erase_unreachable_blocks(ctx: &mut Context, region: Ptr<Region>) -> bool 
     let dead: Vec<_> = region.deref(ctx).iter(ctx).filter(|it| !reached.contains(it)).collect();
     dead.iter().for_each(|block| BasicBlock::drop_all_uses(*block, ctx));
     for &block in &dead {
-        let mut values = block.arguments(ctx);
-        block.ops(ctx).into_iter().for_each(|op| values.extend(op.deref(ctx).results()));
-        values.into_iter().for_each(|value| forget(ctx, value));
+        values_of(ctx, block).into_iter().for_each(|value| forget(ctx, value));
         BasicBlock::erase(block, ctx);
     }
     !dead.is_empty()

@@ -7,7 +7,9 @@ use pliron::{
     r#type::Typed,
     value::{Use, Value},
 };
-use wavefold_dialects::{Constant, Flags, MeaningExt, OpExt, OpPtr, Opcode, nested_ops};
+use wavefold_dialects::{
+    BlockExt, BlockPtr, Constant, Flags, MeaningExt, OpExt, OpPtr, Opcode, nested_ops,
+};
 
 use crate::worklist::Touched;
 
@@ -50,8 +52,26 @@ pub(crate) fn is_dead(ctx: &Context, op: OpPtr) -> bool {
 
 /// Tells the debugger that a value is gone.
 pub(crate) fn forget(ctx: &mut Context, value: Value) {
+    forget_where(ctx, value, |_, _| true);
+}
+
+/// Tells the debugger that a block's values are gone beyond it, as when an edge comes to skip it.
+pub fn forget_debug_uses_beyond(ctx: &mut Context, block: BlockPtr) {
+    for value in values_of(ctx, block) {
+        forget_where(ctx, value, |ctx, user| user.block(ctx) != block);
+    }
+}
+
+/// A block's arguments, and the results of its ops.
+pub(crate) fn values_of(ctx: &Context, block: BlockPtr) -> Vec<Value> {
+    let mut values = block.arguments(ctx);
+    block.ops(ctx).into_iter().for_each(|op| values.extend(op.deref(ctx).results()));
+    values
+}
+
+fn forget_where(ctx: &mut Context, value: Value, is_lost: impl Fn(&Context, OpPtr) -> bool) {
     for r#use in value.uses(ctx) {
-        if !counts(ctx, &r#use) {
+        if !counts(ctx, &r#use) && is_lost(ctx, r#use.user_op()) {
             let poison = Constant::Poison.into_op(ctx, value.get_type(ctx));
             poison.insert_before(ctx, r#use.user_op());
             value.replace_use_with(ctx, r#use, &poison.result(ctx));
