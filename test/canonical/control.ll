@@ -101,6 +101,59 @@ done:
   ret void
 }
 
+; Only `again` keeps the inner loop in the outer one, whose rounds reach the ballot apart.
+; CHECK-LABEL: @last_way_round(
+; CHECK: br i1 false, label %{{again|outer}}, label %inner
+define void @last_way_round(ptr %p) convergent {
+entry:
+  br label %outer
+outer:
+  %waits = call i1 @work(i32 0)
+  br i1 %waits, label %outer, label %inner
+inner:
+  %lanes = call i64 @llvm.amdgcn.ballot.i64(i1 true)
+  store i64 %lanes, ptr %p
+  %more = call i1 @work(i32 1)
+  br i1 %more, label %latch, label %done
+latch:
+  br i1 false, label %again, label %inner
+again:
+  call i1 @work(i32 2)
+  br label %outer
+done:
+  ret void
+}
+
+; The same, where every edge to the test brings a flag.
+; CHECK-LABEL: @threaded_way_round(
+; CHECK: br i1 false, label %outer
+define void @threaded_way_round(ptr %p) convergent {
+entry:
+  br label %outer
+outer:
+  %waits = call i1 @work(i32 0)
+  br i1 %waits, label %outer, label %before
+before:
+  %lanes = call i64 @llvm.amdgcn.ballot.i64(i1 true)
+  store i64 %lanes, ptr %p
+  br label %inner
+inner:
+  %way = load volatile i32, ptr %p
+  switch i32 %way, label %done [ i32 0, label %first i32 1, label %second ]
+first:
+  store volatile i32 1, ptr %p
+  br label %test
+second:
+  store volatile i32 2, ptr %p
+  br label %test
+test:
+  %flag = phi i32 [ 1, %first ], [ 2, %second ]
+  %again = icmp eq i32 %flag, 0
+  br i1 %again, label %outer, label %inner
+done:
+  ret void
+}
+
 ; Poison may be taken for a value only where that value is there.
 ; CHECK-LABEL: @poison_input(
 ; CHECK: %late = phi i1

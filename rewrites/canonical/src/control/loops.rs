@@ -2,7 +2,7 @@
 
 use std::cell::{OnceCell, RefCell};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use wavefold_analysis::{CycleId, Cycles};
 use wavefold_dialects::{Cfg, prelude::*};
 
@@ -40,13 +40,30 @@ impl<'a> Loops<'a> {
     }
 
     /// Whether a block may lose all its edges but this one. What leads only there drops out of the
-    /// loops that the edge leaves, which is harmless if they then never go round.
+    /// loops that it can no longer go round, which is harmless if nothing else does either.
     pub fn may_always_take(&self, ctx: &Context, from: usize, to: usize) -> bool {
-        self.left(from, to).all(|cycle| {
+        self.around(from).all(|cycle| {
             let sources = &self.cfg.predecessors[self.cycles().header(cycle)];
             let mut latches = sources.iter().filter(|it| self.cycles().contains(cycle, **it));
             latches.all(|it| self.cfg.dominators.dominates(from, *it))
                 || !self.is_convergent(ctx, cycle)
+                || self.goes_round(ctx, cycle, from, to)
         })
+    }
+
+    /// Whether this edge leads to the cycle's header with no other edge of its block. It follows the
+    /// branches as they are now, since earlier ones may have folded.
+    fn goes_round(&self, ctx: &Context, cycle: CycleId, from: usize, to: usize) -> bool {
+        let (mut seen, mut waiting) = (FxHashSet::from_iter([from]), vec![to]);
+        while let Some(block) = waiting.pop() {
+            if block == self.cycles().header(cycle) {
+                return true;
+            }
+            if self.cycles().contains(cycle, block) && seen.insert(block) {
+                let targets = self.cfg.blocks[block].deref(ctx).succs(ctx);
+                waiting.extend(targets.into_iter().flat_map(|it| self.cfg.number(it)));
+            }
+        }
+        false
     }
 }

@@ -92,6 +92,12 @@ impl Threader<'_> {
                 is_flag &= test.operand(ctx, 0).defining_block() == Some(block);
             }
         }
+        // Without its last edge, the test may take a loop's way round with it. Folding checks that.
+        if threads.len() == block.num_preds(ctx)
+            && self.loops.around(number).skip(1).any(|it| self.loops.is_convergent(ctx, it))
+        {
+            threads.pop();
+        }
         // A counter's first value is no flag, and skipping its test would only turn the loop around.
         if !is_flag && self.loops.around(number).any(|it| self.loops.cycles().header(it) == number)
         {
