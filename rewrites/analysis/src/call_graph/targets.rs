@@ -51,6 +51,7 @@ fn code_pointers(ctx: &Context, call: Call) -> Vec<Value> {
     let is_pointer = |value: &Value| value.get_type(ctx).address_space(ctx).is_some();
     match call.callee(ctx) {
         Callee::Indirect(pointer) => vec![pointer],
+        Callee::Asm { template, .. } if template.trim().is_empty() => Vec::new(),
         Callee::Asm { .. } => call.arguments(ctx).into_iter().filter(is_pointer).collect(),
         _ if call.is_intrinsic(ctx, "llvm.amdgcn.call.whole.wave") => {
             call.arguments(ctx).into_iter().take(1).collect()
