@@ -231,6 +231,51 @@ done:
   ret void
 }
 
+; Both inputs of the phi are the same for the workgroup, but the choice between them is not.
+; CHECK: in @wave_chooses: some work-items may skip a barrier
+define amdgpu_kernel void @wave_chooses(ptr addrspace(1) %p, i1 %a, i1 %b) {
+entry:
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %old = atomicrmw add ptr addrspace(1) %p, i32 1 syncscope("agent") monotonic
+  %first = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %id)
+  %c = icmp eq i32 %first, 0
+  br i1 %c, label %side, label %join
+side:
+  br label %join
+join:
+  %waits = phi i1 [ %a, %side ], [ %b, %entry ]
+  br i1 %waits, label %then, label %done
+then:
+  call void @llvm.amdgcn.s.barrier()
+  br label %done
+done:
+  ret void
+}
+
+; The same choice, which reaches the branch only in the next round.
+; CHECK: in @wave_carries: some work-items may skip a barrier
+define amdgpu_kernel void @wave_carries(ptr addrspace(1) %p, i1 %a, i1 %b) {
+entry:
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %old = atomicrmw add ptr addrspace(1) %p, i32 1 syncscope("agent") monotonic
+  %first = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %id)
+  %c = icmp eq i32 %first, 0
+  br label %loop
+loop:
+  %goes_on = phi i1 [ true, %entry ], [ %next, %join ]
+  br i1 %goes_on, label %body, label %done
+body:
+  call void @llvm.amdgcn.s.barrier()
+  br i1 %c, label %side, label %join
+side:
+  br label %join
+join:
+  %next = phi i1 [ %a, %side ], [ %b, %body ]
+  br label %loop
+done:
+  ret void
+}
+
 ; The two divergent branches share a block, and only the second can pass the barrier by.
 ; CHECK: in @shared_side: some work-items may skip a barrier
 define amdgpu_kernel void @shared_side(ptr addrspace(1) %p, i1 %mode) {

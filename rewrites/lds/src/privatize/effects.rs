@@ -150,6 +150,11 @@ impl Effects {
         self.touches.retain(|touch| later.contains(&touch.op));
     }
 
+    /// Whether no op but `op` may access `place`.
+    pub fn is_only_access(&self, op: OpPtr, place: &Place) -> bool {
+        self.touches.iter().all(|it| it.op == op || !it.place.may_overlap(place))
+    }
+
     /// Fails if an access could tell that an `update` of `place` is late.
     pub fn check_unseen(&self, place: &Place, update: Update) -> Match<()> {
         match self.touches.iter().any(|it| it.update != Some(update) && it.place.may_overlap(place))

@@ -30,10 +30,12 @@ impl Invariants<'_> {
         })
     }
 
-    /// Whether nothing that tells waves apart flows into `value`.
-    pub fn ignores_wave(&self, value: Value) -> bool {
+    /// Whether nothing that tells waves apart flows into `value`. Waves may enter the `uneven`
+    /// blocks by different edges.
+    pub fn ignores_wave(&self, value: Value, uneven: &FxHashSet<BlockPtr>) -> bool {
         self.all_sources(value, |value| match value.defining_op() {
             Some(op) => self.follows_operands(op).then(|| op.operands(self.ctx)),
+            None if value.defining_block().is_some_and(|it| uneven.contains(&it)) => None,
             None => Some(phi_inputs(self.ctx, value).into_iter().map(|input| input.1).collect()),
         })
     }

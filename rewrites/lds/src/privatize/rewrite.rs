@@ -41,8 +41,10 @@ pub(super) fn privatize(ctx: &mut Context, kernel: Function, tables: &[(Table, I
     for_each_entry(b, is_in_charge, tables, clear);
     b.barrier(Barrier::WorkgroupFenced);
 
-    for (Table { shape, members, .. }, copy) in tables {
-        members.iter().for_each(|(atomic, indices)| redirect(b, shape, copy, *atomic, indices));
+    for (table, copy) in tables {
+        for (atomic, indices) in &table.members {
+            redirect(b, table, copy, *atomic, indices);
+        }
     }
 
     join_returns(b, kernel);
@@ -126,7 +128,7 @@ fn clear(b: &mut Builder, shape: &Shape, copy: &Identifier, index: Value) {
 
 fn redirect(
     b: &mut Builder,
-    shape: &Shape,
+    Table { shape, needs_company, .. }: &Table,
     copy: &Identifier,
     atomic: Atomic,
     indices: &[(Value, u64)],
@@ -142,7 +144,20 @@ fn redirect(
     let index = sum.unwrap_or_else(|| b.i32(0));
     let (pointer, value) = (entry_of(b, shape, copy, index), atomic.value(b.ctx));
     let kind = atomic.access(b.ctx).kind.expect("a read-modify-write");
-    b.atomic_rmw(Access::rmw(kind, Ordering::Monotonic, WORKGROUP), pointer, value);
+    let gather = |b: &mut Builder| {
+        b.atomic_rmw(Access::rmw(kind, Ordering::Monotonic, WORKGROUP), pointer, value);
+        Vec::new()
+    };
+    if *needs_company {
+        let (lanes, global) = (b.lane_count(), atomic.pointer(b.ctx));
+        let has_company = b.icmp_const(ICmp::UGT, lanes, 1);
+        b.if_else(has_company, Vec::new(), gather, |b| {
+            b.atomic_like(atomic, global, value);
+            Vec::new()
+        });
+    } else {
+        gather(b);
+    }
     b.erase(atomic.op);
 }
 

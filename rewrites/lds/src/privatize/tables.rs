@@ -46,6 +46,8 @@ pub(super) struct Table {
     pub shape: Shape,
     pub entries: u64,
     pub members: Vec<(Atomic, Indices)>,
+    /// Whether an update gathers only when several lanes make it together.
+    pub needs_company: bool,
 }
 
 impl Table {
@@ -107,7 +109,9 @@ pub(super) fn choose(
     let Some(mut room) = room.ok().filter(|_| !tables.is_empty()) else { return (tables, misses) };
     let effects = kernel.effects(&tables, helpers);
     tables.sort_by_key(Table::bytes);
-    tables.retain(|table| {
+    tables.retain_mut(|table| {
+        table.needs_company =
+            effects.as_ref().is_ok_and(|it| kernel.may_regroup_own_sum(table, it));
         let verdict = (effects.as_ref().map_err(Miss::clone))
             .and_then(|it| it.check_unseen(&table.place(ctx, &pointers), table.shape.update))
             .and_then(|()| room.take(scope.facts, table.bytes()));
@@ -170,6 +174,7 @@ impl Kernel<'_> {
             shape: Shape { start, pitch, update, bytes, access },
             entries,
             members: vec![(atomic, indices)],
+            needs_company: false,
         })
     }
 
@@ -223,7 +228,7 @@ impl Kernel<'_> {
             Some(
                 test.icmp_predicate(ctx) == ICmp::EQ
                     && self.ids.contains(&id)
-                    && self.invariants.ignores_wave(other),
+                    && self.invariants.ignores_wave(other, &Default::default()),
             )
         };
         self.ids.iter().any(is_pinned) || equals_fixed() == Some(true)
@@ -242,6 +247,15 @@ impl Kernel<'_> {
             )
             .with_help("`--float-atomics reassociate` allows that")),
         }
+    }
+
+    /// Whether one work-item may add several floats to the cell, in an order that it determines.
+    fn may_regroup_own_sum(&self, table: &Table, effects: &Effects) -> bool {
+        let (Invariants { ctx, pointers, .. }, op) = (&self.invariants, table.members[0].0.op);
+        let repeats = self.cfg.number(op.block(ctx)).and_then(|it| self.cycles.innermost(it));
+        table.shape.update.0 == Combiner::FAdd
+            && self.scope.settings.float_atomics != FloatAtomics::Reassociate
+            && (repeats.is_some() || !effects.is_only_access(op, &table.place(ctx, pointers)))
     }
 
     /// What may follow the atomics of `tables`, unless the kernel can delay none.
