@@ -50,12 +50,12 @@ pub(crate) fn run(command: &str, input: &str) -> Result<String, String> {
     Ok(String::from_utf8_lossy(&output.stdout).into())
 }
 
-/// The kernel must have the LDS that was planned. The back end may add private arrays to it, unless
+/// The kernel must have one of the planned sizes. The back end may add private arrays to it, unless
 /// dynamic LDS follows.
 pub(crate) fn check_lds(
     assembly: &str,
     kernel: &str,
-    planned: u32,
+    planned: [u32; 2],
     may_grow: bool,
 ) -> Result<(), String> {
     let descriptor = assembly
@@ -67,8 +67,8 @@ pub(crate) fn check_lds(
         .skip_while(|word| *word != ".amdhsa_group_segment_fixed_size")
         .nth(1);
     match size.and_then(|size| size.parse::<u32>().ok()) {
-        Some(size) if size == planned || may_grow && size > planned => Ok(()),
-        size => Err(format!("we planned {planned} bytes of LDS, and the kernel has {size:?}")),
+        Some(size) if planned.contains(&size) || may_grow && size > planned[0] => Ok(()),
+        size => Err(format!("we planned {planned:?} bytes of LDS, and the kernel has {size:?}")),
     }
 }
 
@@ -120,7 +120,7 @@ mod tests {
     #[test]
     fn lds_may_only_grow_and_only_if_allowed() {
         let assembly = ".amdhsa_kernel run\n.amdhsa_group_segment_fixed_size 32\n";
-        let fits = |planned, may_grow| check_lds(assembly, "run", planned, may_grow).is_ok();
+        let fits = |planned, may_grow| check_lds(assembly, "run", [planned; 2], may_grow).is_ok();
         assert_eq!(
             [fits(32, false), fits(16, true), fits(16, false), fits(48, true)],
             [true, true, false, false]

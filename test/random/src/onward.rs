@@ -47,7 +47,12 @@ impl Onward<'_> {
         Ok(excused)
     }
 
-    fn compile(&self, back_end: &str, text: &str, planned: Option<u32>) -> Result<(), Failure> {
+    fn compile(
+        &self,
+        back_end: &str,
+        text: &str,
+        planned: Option<[u32; 2]>,
+    ) -> Result<(), Failure> {
         let may_grow = self.source.dynamic_lds == 0 && self.source.text.contains("alloca");
         let checked = llvm::run(back_end, text).and_then(|assembly| {
             planned.map_or(Ok(()), |planned| {
@@ -74,8 +79,8 @@ fn is_alike(a: &Failure, b: &Failure) -> bool {
     start(a) == start(b)
 }
 
-/// The bytes that the kernel's `"amdgpu-lds-size"` states.
-fn planned_lds(text: &str) -> Option<u32> {
+/// The bytes that the kernel's `"amdgpu-lds-size"` states, and those up to its dynamic LDS.
+fn planned_lds(text: &str) -> Option<[u32; 2]> {
     let header = text.lines().find(|line| {
         line.starts_with(&format!("define amdgpu_kernel void @{}(", Source::KERNEL))
     })?;
@@ -86,5 +91,10 @@ fn planned_lds(text: &str) -> Option<u32> {
     let (_, size) = std::iter::once(header)
         .chain(groups)
         .find_map(|line| line.split_once("\"amdgpu-lds-size\"=\""))?;
-    size.split([',', '"']).next()?.parse().ok()
+    let number = |text: &str| text.split([',', '"']).next()?.parse().ok();
+    let dynamic = text
+        .lines()
+        .find(|line| line.starts_with(&format!("@llvm.amdgcn.{}.dynlds =", Source::KERNEL)));
+    let start = dynamic.and_then(|line| line.split_once("!absolute_symbol !{i32 "));
+    Some([number(size)?, number(start.map_or(size, |(_, start)| start))?])
 }

@@ -29,4 +29,15 @@ fn the_next_kernels_agree() {
     agree(150..300);
 }
 
-const REWRITES: [&str; 1] = ["x"];
+const REWRITES: [&str; 10] = [
+    "accumulate-atomics",
+    "aggregate-atomics",
+    "elect-best-lane",
+    "expand-atomic",
+    "fold-full-wave",
+    "merge-blocks",
+    "privatize-atomics",
+    "raise-retry-loops",
+    "simplify-shuffles",
+    "track-direct-load",
+];

@@ -20,6 +20,7 @@ builtin.module @module {
     llvm.func @helper: llvm.func <llvm.void () variadic = false> [] {
       ^entry():
         one = llvm.constant <builtin.integer <1: i32>> : builtin.integer i32;
+        slot = llvm.alloca [builtin.integer i32 x one] : llvm.ptr (5);
         cell = llvm.addressof @cell : llvm.ptr (3);
         llvm.store *cell <- one;
         llvm.return
