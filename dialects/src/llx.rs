@@ -1,7 +1,7 @@
 //! The `llx` dialect: valid LLVM IR that pliron-llvm's ops and types cannot hold.
 //!
 //! It exists to carry what came in from a `.ll` file. An op that stands in for a stock one shares
-//! its [`Opcode`] and its attribute keys.
+//! its [`Opcode`](crate::Opcode) and its attribute keys.
 
 mod cast;
 mod types;

@@ -1,4 +1,4 @@
-//! A module as a DSL such as CubeCL has it just before pliron-llvm's converter, and its lowering.
+//! A small module as a DSL has it just before pliron-llvm's converter, and its lowering.
 //!
 //! It is stock pliron-llvm. The kernel has no calling convention, chip, group size or memory
 //! hints, intrinsics have no declarations, and all LDS is one external array, cast to flat at once.

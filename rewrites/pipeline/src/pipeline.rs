@@ -137,8 +137,13 @@ impl Pipeline {
                 specs.push(PassSpec::new(name));
             }
         }
-        if !portable && !needed.is_empty() {
-            specs.push(PassSpec::new("stamp-target"));
+        if !portable && specs.iter().any(|spec| spec.name == "lower-wave") {
+            let stamp = PassSpec::new("stamp-target");
+            match self.is_empty() {
+                // Stored text keeps its attributes, but for the functions that are lowered only now.
+                true => specs.insert(0, stamp.with("wave-size", "wave-ops")),
+                false => specs.push(stamp),
+            }
         }
         if exit == Exit::Mlir {
             for spec in &mut specs {

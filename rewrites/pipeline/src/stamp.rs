@@ -4,7 +4,7 @@
 //! said goes into the output, and so does the chip's default wave size.
 
 use pliron::result::Result;
-use wavefold_dialects::SymbolId;
+use wavefold_dialects::{OpcodeSet, SymbolId};
 use wavefold_pass::{FunctionScope, ModuleScope, OptionInfo, Pass, PassInfo};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
@@ -12,14 +12,14 @@ pub(crate) const PASS: PassInfo = PassInfo::new(
     "Records the chip, features and wave size on functions that do not state their own, and the data layout on the module.",
     &[OptionInfo::new(
         "wave-size",
-        &["always", "given"],
-        "Whether the wave size is recorded even where it is only the chip's default.",
+        &["always", "given", "wave-ops"],
+        "Where the chip's default wave size is recorded: everywhere, nowhere, or in functions with `gpu` or `amdgpu` ops.",
     )],
-    |options| Box::new(Stamp { states_default_size: options.get("wave-size") == "always" }),
+    |options| Box::new(Stamp { wave_size: options.get("wave-size") }),
 );
 
 struct Stamp {
-    states_default_size: bool,
+    wave_size: &'static str,
 }
 
 /// What a feature decides: its name without the sign, and one name for both wave sizes.
@@ -55,7 +55,10 @@ impl Pass for Stamp {
 
         let (resolved, own) =
             (facts.target.llc_features(), function.attribute(ctx, "target-features"));
-        let states_size = self.states_default_size
+        let has_wave_ops =
+            || function.opcodes(ctx).intersects(OpcodeSet::GPU.union(OpcodeSet::LANE_MOVES));
+        let states_size = self.wave_size == "always"
+            || self.wave_size == "wave-ops" && has_wave_ops()
             || settings.wave_size.is_some()
             || settings.features.contains("+wavefrontsize");
         let resolved = resolved.split(',').filter(|it| states_size || topic(it) != "wavefrontsize");

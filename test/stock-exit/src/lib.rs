@@ -55,8 +55,8 @@ fn combined_atomics_and_loop_metadata_reach_llvm_and_are_not_combined_again() {
         let (ir, assembly) = compile(ctx, module, chip, "dynamic");
         assert!(ir.contains("atomicrmw add ptr addrspace(3)") && ir.contains("!llvm.loop"), "{ir}");
         assert_eq!(assembly.matches("ds_add_rtn_u32").count(), 1, "{assembly}");
-        // One count of the active lanes for each of the two atomics, and none of LLVM's.
-        assert_eq!(assembly.matches("s_bcnt1").count(), 2, "{assembly}");
+        // The waves are full, so we count no lanes. Combining again, LLVM would.
+        assert_eq!(assembly.matches("s_bcnt1").count(), 0, "{assembly}");
     }
 }
 
