@@ -39,7 +39,7 @@ fn the_output_needs_no_flag_of_llc() {
 fn it_runs_the_passes_of_default() {
     let default = Pipeline::parse("default").unwrap().completed(Exit::Stage, false).to_string();
     let names = Lower::PIPELINE.split(',').filter_map(|pass| pass.split('{').next());
-    assert_eq!(names.collect::<Vec<_>>().join(","), default);
+    assert_eq!(names.collect::<Vec<_>>().join(",") + ",stamp-target", default);
 }
 
 #[test]

@@ -68,7 +68,9 @@ fn nothing_foreign_remains_and_promotion_is_off() {
     {
         let text = lowered(strategy, addresses);
         for foreign in ["llx.", "amdgpu.", "wavefold_", "donothing"] {
-            assert!(!text.contains(foreign), "`{foreign}` remains under {strategy}:\n{text}");
+            // The guard is an ordinary symbol.
+            let is_left = text.replace("@wavefold_lds_taken", "").contains(foreign);
+            assert!(!is_left, "`{foreign}` remains under {strategy}:\n{text}");
         }
         assert!(text.contains("amdgpu-lds-size") && text.contains("llvm.var.annotation"), "{text}");
         assert_eq!(text.contains("absolute_symbol"), addresses == "symbols", "{text}");
