@@ -103,11 +103,38 @@ impl Pattern for FoldLanes<'_> {
             Combiner::FAdd if self.0.sums_from_positive_zero => b.constant(ty, Constant::Zero),
             combiner => b.identity(combiner, ty),
         };
-        let folded = match method {
+        let mut folded = match method {
             Method::Tree(mode) => tree::fold(b, self.0.target, demand, mode, padded, identity),
             Method::Loop => iterative::fold(b, self.0.target, demand, padded, identity),
         };
+        if matches!(method, Method::Tree(Mode::WholeWave(_))) && demand.extent == Extent::Total {
+            folded.total =
+                folded.total.map(|total| self.unless_alone(b, demand, total, padded, identity));
+        }
         let folded = folded.map(|result| padding.remove(b, result));
         fold.replace(b, folded);
+    }
+}
+
+impl FoldLanes<'_> {
+    /// In a kernel of one work-item LLVM takes every value for uniform, and drops the lane reads and
+    /// the `permlane64` that end a tree of 64 lanes. So a lone lane takes its own value.
+    fn unless_alone(
+        &self,
+        b: &mut Builder,
+        demand: Demand,
+        total: Value,
+        own: Value,
+        identity: Value,
+    ) -> Value {
+        if !self.0.may_run_alone || self.0.target.wave_size() != 64 {
+            return total;
+        }
+        let lanes = crate::masks::count_active(b, self.0.target);
+        let (is_alone, mut own) = (b.icmp_const(ICmp::EQ, lanes, 1), b.read_first_lane(own));
+        if self.0.sums_from_positive_zero {
+            own = b.combine(demand.combiner, identity, own);
+        }
+        b.select(is_alone, own, total)
     }
 }

@@ -1,6 +1,7 @@
 //! What the patterns know of the code that they lower.
 
 use wavefold_analysis::{ActiveLanes, Uniformity};
+use wavefold_dialects::Convention;
 use wavefold_dialects::prelude::*;
 use wavefold_pass::Facts;
 use wavefold_rewrite::Miss;
@@ -38,6 +39,8 @@ pub(crate) struct Lowering<'a> {
     /// The most lanes that are ever active.
     pub lanes: u32,
     pub promises_all_lanes: bool,
+    /// Whether the code may end up in a kernel of one work-item, as by inlining.
+    pub may_run_alone: bool,
     /// Whether a float sum starts from +0.0, and not from -0.0.
     pub sums_from_positive_zero: bool,
     /// Whether the code may come to stand beside debug records. `None` if only an op can tell.
@@ -57,6 +60,7 @@ impl Lowering<'_> {
             strategy: Strategy::Auto,
             lanes: target.wave_size(),
             promises_all_lanes: false,
+            may_run_alone: true,
             sums_from_positive_zero: false,
             has_debug_records: None,
             allows_loops: None,
@@ -68,7 +72,9 @@ impl Lowering<'_> {
 
     pub fn of(facts: &Facts, strategy: Strategy) -> Self {
         let lanes = facts.target.wave_size().min(facts.max_group_size);
-        Self { lanes, strategy, ..Self::new(facts.target) }
+        let may_run_alone =
+            lanes == 1 || facts.convention == Convention::Callable || facts.is_called;
+        Self { lanes, strategy, may_run_alone, ..Self::new(facts.target) }
     }
 
     /// Without an analysis, only constants are known to be uniform.
