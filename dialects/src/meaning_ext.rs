@@ -53,11 +53,10 @@ pub trait MeaningExt: Copy + Into<OpPtr> {
     fn is_debug(self, ctx: &Context) -> bool {
         let op = self.into();
         match op.opcode(ctx) {
-            Opcode::DebugRecord | Opcode::Metadata => true,
             Opcode::Call => {
                 Call { op }.intrinsic(ctx).is_some_and(|name| Intrinsic::named(&name).is_debug())
             }
-            _ => false,
+            opcode => opcode.is_annotation(),
         }
     }
 }

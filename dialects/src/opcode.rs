@@ -302,6 +302,11 @@ impl Opcode {
         OpcodeSet::LITERALS.contains(self)
     }
 
+    /// Whether it only carries metadata.
+    pub const fn is_annotation(self) -> bool {
+        OpcodeSet::ANNOTATIONS.contains(self)
+    }
+
     /// Whether it is integer arithmetic, a shift or a bitwise operation.
     pub const fn is_int_binary(self) -> bool {
         OpcodeSet::INT_BINARY.contains(self)

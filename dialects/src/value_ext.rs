@@ -53,9 +53,7 @@ pub trait ValueExt: Copy + Into<Value> {
     /// The ops that use the value, once for each use. Debug information does not count.
     fn users(self, ctx: &Context) -> Vec<OpPtr> {
         let users = self.into().uses(ctx).into_iter().map(|r#use| r#use.user_op());
-        users
-            .filter(|op| !matches!(op.opcode(ctx), Opcode::DebugRecord | Opcode::Metadata))
-            .collect()
+        users.filter(|op| !op.opcode(ctx).is_annotation()).collect()
     }
 
     /// The value's name in the input.

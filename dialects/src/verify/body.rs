@@ -130,7 +130,7 @@ pub(super) fn verify(ctx: &Context, info: &ModuleInfo, function: Function) -> Re
                 _ => {}
             }
 
-            let is_debug = matches!(opcode, Opcode::DebugRecord | Opcode::Metadata);
+            let is_debug = opcode.is_annotation();
             if !is_debug && cfg.dominators.is_reachable(number) {
                 let home = |value: &Value| match value.defining_entity() {
                     DefiningEntity::Op(definition) => seen.get(&definition).copied(),

@@ -15,7 +15,7 @@ use crate::worklist::Touched;
 
 /// Whether the op only tells a debugger about its operands.
 pub(crate) fn only_describes(opcode: Opcode) -> bool {
-    matches!(opcode, Opcode::DebugRecord | Opcode::Metadata)
+    opcode.is_annotation()
 }
 
 /// Whether the op is no instruction, so that it costs nothing to keep for a debugger.

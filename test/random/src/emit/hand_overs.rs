@@ -46,8 +46,7 @@ impl Function<'_, '_> {
     /// Loads straight from global memory into one or two arrays, and reads each. No other read of
     /// LDS can be scheduled between the barriers, so the next one in the assembly is of these.
     pub(super) fn direct_loads(&mut self) {
-        let low = self.intrinsic("i32", "amdgcn.mbcnt.lo", &[("i32", "-1"), ("i32", "0")]);
-        let lane = self.intrinsic("i32", "amdgcn.mbcnt.hi", &[("i32", "-1"), ("i32", &low)]);
+        let lane = self.lane_id();
         let first = value!(self, "sub i32 %item, {lane}");
         let first = self.intrinsic("i32", "amdgcn.readfirstlane.i32", &[("i32", &first)]);
         let purposes = &["direct", "direct too"][..self.random.usize(1..=2)];

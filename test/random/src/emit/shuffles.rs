@@ -58,8 +58,7 @@ impl Function<'_, '_> {
             let id = self.id("workitem", "x");
             return value!(self, "and i32 {id}, {}", self.pick(&[31, 63]));
         }
-        let low = self.intrinsic("i32", "amdgcn.mbcnt.lo", &[("i32", "-1"), ("i32", "0")]);
-        self.intrinsic("i32", "amdgcn.mbcnt.hi", &[("i32", "-1"), ("i32", &low)])
+        self.lane_id()
     }
 
     /// Lets only some lanes' values count: by a select, by a branch, or not at all.

@@ -99,6 +99,11 @@ impl Function<'_, '_> {
         self.intrinsic("i64", "amdgcn.ballot.i64", &[("i1", condition)])
     }
 
+    pub(super) fn lane_id(&mut self) -> String {
+        let low = self.intrinsic("i32", "amdgcn.mbcnt.lo", &[("i32", "-1"), ("i32", "0")]);
+        self.intrinsic("i32", "amdgcn.mbcnt.hi", &[("i32", "-1"), ("i32", &low)])
+    }
+
     /// The number of bits of a 64-bit mask below the lane's own.
     pub(super) fn count_below(&mut self, mask: &str) -> String {
         let (mut low, mut high) = (mask.to_string(), mask.to_string());

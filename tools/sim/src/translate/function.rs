@@ -138,7 +138,7 @@ impl Translator<'_> {
         let last = ops.pop().expect("a verified block is not empty");
         for op in ops {
             let opcode = op.opcode(ctx);
-            if matches!(opcode, Opcode::DebugRecord | Opcode::Metadata) {
+            if opcode.is_annotation() {
                 continue;
             }
             self.locate(op);
