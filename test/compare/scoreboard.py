@@ -3,7 +3,7 @@
 Both sides go through LLVM's optimizer and back end at -O3; ours starts from `--passes default`.
 The simulator runs each side's IR as the back end has it once it has combined and expanded atomics.
 Every kernel in which we are worse is listed. The exit code is 1 if one gives another result, loses
-occupancy, or is longer and executes over 2% more without issuing fewer atomics or permutes.
+occupancy, or executes over 2% more without issuing fewer atomics or permutes.
 """
 
 import argparse
@@ -49,10 +49,8 @@ class Row:
     def judge(self) -> None:
         if self.ours["occupancy"] < self.alone["occupancy"]:
             self.faults.append("it loses occupancy")
-        # The simulator also counts IR that becomes no instruction, such as an atomic's disguise.
         if (
             "executed" in self.alone
-            and self.ours["instructions"] > self.alone["instructions"]
             and self.ours["executed"] > self.alone["executed"] * TOLERANCE
             and all(self.ours[name] >= self.alone[name] for name in ("atomics", "permutes"))
         ):

@@ -13,6 +13,9 @@ use wavefold::Target;
 /// The kernels whose loop around an atomic must be rewritten.
 const LOOPS: [&str; 3] = ["add_for", "cas_add", "cas_while"];
 
+/// A wave of 32 gets its VGPRs in blocks of at least this many.
+const VGPR_GRANULE: u32 = 8;
+
 fn words(measured: &Measured) -> Vec<u32> {
     let buffers = (0..).map_while(|parameter| measured.outcome.buffer(parameter));
     buffers.flat_map(|buffer| buffer.to_vec::<u32>()).collect()
@@ -53,12 +56,15 @@ fn compare(kernel: Kernel, chip: &str) -> Result<bool, Box<dyn Error>> {
     let [before, after] = [&own, &ours].map(|measured| measured.outcome.counters());
     // CubeCL's butterfly is no measure for a kernel in which it is wrong.
     let may_cost = after.atomic_lane_ops < before.atomic_lane_ops || name == "psum_div";
-    let executes = after.instructions.cmp(&before.instructions);
+    let allocated = |measured: &Measured| measured.vgprs.next_multiple_of(VGPR_GRANULE);
     let faults = [
         (!is_right(name, lanes as usize, &own, &ours), "wrong result"),
-        (!may_cost && ours.vgprs > own.vgprs && executes.is_ge(), "more VGPRs, for nothing"),
-        // The simulator also counts IR that becomes no instruction, such as a disguise.
-        (!may_cost && executes.is_gt() && ours.instructions > own.instructions, "executes more"),
+        (!may_cost && allocated(&ours) > allocated(&own), "takes more registers"),
+        (
+            !may_cost && ours.vgprs > own.vgprs && after.instructions >= before.instructions,
+            "more VGPRs, for nothing",
+        ),
+        (!may_cost && after.instructions > before.instructions, "executes more"),
         (
             LOOPS.contains(&name) && after.atomic_lane_ops > u64::from(units / lanes),
             "the loop stays",

@@ -9,6 +9,7 @@ mod elementwise;
 mod emitter;
 mod environment;
 mod forms;
+mod free_ops;
 mod function;
 mod gpu;
 mod harmless_loads;

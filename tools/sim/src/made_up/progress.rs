@@ -40,6 +40,7 @@ pub(super) struct Found {
     pub sums: Rounding,
     pub results: Results,
     pub targets: FxHashSet<OpPtr>,
+    pub atomic_lane_ops: u64,
 }
 
 #[derive(Default)]

@@ -28,6 +28,8 @@ const LIKELY_PROPOSALS: usize = 12;
 const MOST_REPAIRS: usize = 24;
 /// Tried in turn for every integer. The first leaves some of the work-items outside a bound.
 const INTEGERS: [i64; 3] = [150, 8, 1];
+/// For integers that bound a grid-stride loop: several rounds, the last of them partial.
+const MANY_ROUNDS: i64 = 1100;
 /// Tried in turn. The first ends in a partial wave of either size.
 const GROUP_SIZES: [u32; 6] = [100, 256, 64, 128, 1024, 32];
 
@@ -90,8 +92,29 @@ impl<'a, 'b> Search<'a, 'b> {
                 (plan, run) => _ = progress.add(self.found(plan, &run.outcome)),
             }
         }
-        let found = progress.fewest_that_cover();
+        let mut found = progress.fewest_that_cover();
+        if let Some(repeating) = found.first().and_then(|first| self.with_more_rounds(first)) {
+            found[0] = repeating;
+        }
         first_fault.filter(|_| found.is_empty()).map_or(Ok(found), |fault| Err(fault.into()))
+    }
+
+    /// The plan with larger integers, if it takes those to repeat the atomics. A single round shows
+    /// neither whether a loop's rewrite is right nor what it saves.
+    fn with_more_rounds(&mut self, found: &Found) -> Option<Found> {
+        let atomics = found.targets.iter().filter(|op| op.meaning(self.ctx).atomic).count() as u64;
+        let Plan { group_size, groups, .. } = found.plan;
+        let sizes = group_size.into_iter().chain(self.given.groups.unwrap_or(groups));
+        let once_each = sizes.map(u64::from).fold(atomics, u64::saturating_mul);
+        if atomics == 0 || found.atomic_lane_ops > once_each {
+            return None;
+        }
+        let larger = found.plan.with(|plan| plan.integer = MANY_ROUNDS);
+        let (plan, run) = self.mend(larger, SEARCH_STEP_LIMIT).ok()?;
+        let more = self.found(plan, &run.outcome);
+        let loses_nothing =
+            more.results >= found.results && more.targets.is_superset(&found.targets);
+        (run.fault.is_none() && loses_nothing && more.atomic_lane_ops > once_each).then_some(more)
     }
 
     /// Takes in a run, and lines up the plans that it suggests.
@@ -137,7 +160,8 @@ impl<'a, 'b> Search<'a, 'b> {
     fn found(&self, plan: Plan, outcome: &Outcome) -> Found {
         let targets =
             outcome.reached.iter().copied().filter(|&op| is_target(self.ctx, op)).collect();
-        Found { plan, sums: outcome.summing.all, results: Results::of(outcome), targets }
+        let (sums, atomic_lane_ops) = (outcome.summing.all, outcome.counters.atomic_lane_ops);
+        Found { plan, sums, results: Results::of(outcome), targets, atomic_lane_ops }
     }
 
     /// Runs a plan until its buffers are large enough, and hold what the kernel takes them to.

@@ -5,6 +5,7 @@ use wavefold_dialects::prelude::*;
 use wavefold_dialects::{edges, switch_cases};
 
 use super::emitter::Supported;
+use super::free_ops::is_free;
 use super::harmless_loads::first_guesses;
 use super::translator::Translator;
 use super::whole_wave::enable_all_lanes;
@@ -145,7 +146,7 @@ impl Translator<'_> {
             let is_constant = opcode.is_literal()
                 || opcode == Opcode::Aggregate
                 || op.flags(ctx).contains(Flags::CONSTANT_EXPR);
-            self.emitter.is_instruction = !is_constant;
+            self.emitter.is_instruction = !is_constant && !is_free(ctx, op, opcode);
             if let Err(what) = self.op(op, opcode) {
                 // A constant is no instruction, and may stand far from the lanes that need it.
                 if is_constant {
