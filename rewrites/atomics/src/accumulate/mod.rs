@@ -11,6 +11,7 @@
 
 mod counters;
 mod effects;
+mod exits;
 mod loops;
 mod plan;
 mod recipe;

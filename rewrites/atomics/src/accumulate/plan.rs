@@ -8,8 +8,8 @@ use wavefold_dialects::{Root, gpu::Combiner, prelude::*};
 use wavefold_rewrite::{Match, Miss, require};
 
 use super::{
-    effects::Effects, loops::Loops, recipe::Recipe, rewrite::Accumulator, streams::Streams,
-    termination::Ending,
+    effects::Effects, exits::Exits, loops::Loops, recipe::Recipe, rewrite::Accumulator,
+    streams::Streams, termination::Ending,
 };
 use crate::{
     Options, Subject,
@@ -115,7 +115,7 @@ impl Planner<'_> {
             }
         }
 
-        let mut numbers = FxHashMap::default();
+        let (mut numbers, mut exits) = (FxHashMap::default(), FxHashMap::default());
         for (index, stream) in streams.list.iter().enumerate() {
             for &(update, innermost) in &stream.updates {
                 let mut join = || {
@@ -123,7 +123,10 @@ impl Planner<'_> {
                     let cycle = outermost[&(index, innermost)].clone()?;
                     if let Entry::Vacant(number) = numbers.entry((index, cycle)) {
                         let address = self.address(&update.address(ctx), cycle)?;
-                        let mut accumulator = Accumulator::new(ctx, loops, cycle, address);
+                        let exits =
+                            exits.entry(cycle).or_insert_with(|| Exits::of(ctx, loops, cycle));
+                        let mut accumulator =
+                            Accumulator::new(ctx, loops, cycle, address, exits.take()?);
                         accumulator.tests = tests(cycle)?;
                         accumulator.needs_company = self.options.guards_order_of(update.kind);
                         accumulator.disguise = Disguise::of(ctx, subject, update);

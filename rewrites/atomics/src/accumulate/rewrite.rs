@@ -9,9 +9,9 @@ use wavefold_analysis::CycleId;
 use wavefold_dialects::{gpu::Combiner, incoming, prelude::*};
 use wavefold_rewrite::Builder;
 
-use super::{counters::StepTest, loops::Loops, recipe::Recipe};
+use super::{counters::StepTest, exits::Exits, loops::Loops, recipe::Recipe};
 use crate::{
-    edit::{Slot, discard, interpose},
+    edit::{discard, interpose},
     hide::{self, Disguise},
     update::Update,
 };
@@ -21,9 +21,7 @@ pub(super) struct Accumulator {
     header: BlockPtr,
     /// The terminator of the header's immediate dominator.
     before: OpPtr,
-    exits: Vec<Slot>,
-    /// The nearest block that every way out passes.
-    last_common: Option<usize>,
+    exits: Exits,
     address: Recipe,
     is_always_issued: bool,
     pub updates: Vec<Update>,
@@ -39,19 +37,19 @@ pub(super) struct Accumulator {
 type AtEnds = FxHashMap<BlockPtr, Value>;
 
 impl Accumulator {
-    pub fn new(ctx: &Context, loops: &Loops, cycle: CycleId, address: Recipe) -> Self {
+    pub fn new(
+        ctx: &Context,
+        loops: &Loops,
+        cycle: CycleId,
+        address: Recipe,
+        exits: Exits,
+    ) -> Self {
         let Loops { cfg, cycles } = loops;
-        let leaving = |block: usize| {
-            let edges = cfg.successors[block].iter().enumerate();
-            edges.filter(|(_, to)| !cycles.contains(cycle, **to)).map(move |edge| (block, edge.0))
-        };
-        let exits: Vec<_> = cycles.blocks(cycle).flat_map(leaving).collect();
         let before = cfg.dominators.parent(cycles.header(cycle));
         Self {
             header: cfg.blocks[cycles.header(cycle)],
             before: cfg.blocks[before.expect("nothing branches to the entry")].terminator(ctx),
-            last_common: loops.common_dominator(exits.iter().map(|exit| exit.0)),
-            exits: exits.iter().map(|it| (cfg.blocks[it.0].terminator(ctx), it.1)).collect(),
+            exits,
             address,
             is_always_issued: false,
             updates: Vec::new(),
@@ -62,7 +60,7 @@ impl Accumulator {
     }
 
     pub fn add(&mut self, ctx: &Context, loops: &Loops, update: Update) {
-        let blocks = loops.cfg.number(update.op.block(ctx)).zip(self.last_common);
+        let blocks = loops.cfg.number(update.op.block(ctx)).zip(self.exits.last_common);
         self.is_always_issued |=
             blocks.is_some_and(|(block, last)| loops.cfg.dominators.dominates(block, last));
         self.updates.push(update);
@@ -177,7 +175,7 @@ impl Accumulator {
 
     /// The loop's blocks in reverse postorder.
     fn blocks(&self, ctx: &Context) -> Vec<BlockPtr> {
-        let exits: FxHashSet<_> = self.exits.iter().collect();
+        let exits: FxHashSet<_> = self.exits.edges.iter().collect();
         let mut seen = FxHashSet::from_iter([self.header]);
         let (mut path, mut order) = (vec![(self.header, 0)], Vec::new());
         while let Some((block, index)) = path.pop() {
@@ -232,7 +230,7 @@ impl Accumulator {
     /// Puts a block before each block that the loop leaves for, on the edges from the loop.
     fn split_exits(&self, b: &mut Builder) -> Vec<BlockPtr> {
         let (mut targets, mut edges) = (Vec::new(), FxHashMap::<_, Vec<_>>::default());
-        for &(branch, index) in &self.exits {
+        for &(branch, index) in &self.exits.edges {
             let target = branch.deref(b.ctx).get_successor(index);
             targets.extend((!edges.contains_key(&target)).then_some(target));
             edges.entry(target).or_default().push((branch, index));
