@@ -8,7 +8,7 @@ use std::{
 
 use pliron::identifier::Identifier;
 use rustc_hash::{FxHashMap, FxHashSet};
-use wavefold_target::AmdgpuTriple;
+use wavefold_target::{AddressSpace, AmdgpuTriple};
 
 use crate::{Attribute, Convention, DataLayout, Metadata, Name, Text};
 
@@ -127,6 +127,11 @@ impl Symbol {
             references: References::default(),
         }
     }
+
+    /// Whether it is `llvm.used` or one of its kin, from which no code takes a pointer.
+    fn is_llvms_own(&self) -> bool {
+        self.name.as_text().is_some_and(|name| name.starts_with("llvm."))
+    }
 }
 
 /// The lines at the top of a module.
@@ -179,6 +184,7 @@ pub struct ModuleInfo {
     pub is_stock: bool,
     code_object_version: OnceLock<Option<u32>>,
     called: OnceLock<FxHashSet<SymbolId>>,
+    holds_lds_address: OnceLock<bool>,
     symbols: Vec<Symbol>,
     by_name: FxHashMap<Name, SymbolId>,
     by_identifier: FxHashMap<Identifier, SymbolId>,
@@ -195,6 +201,7 @@ impl ModuleInfo {
             is_stock: false,
             code_object_version: OnceLock::new(),
             called: OnceLock::new(),
+            holds_lds_address: OnceLock::new(),
             symbols: Vec::new(),
             by_name: FxHashMap::default(),
             by_identifier: FxHashMap::default(),
@@ -259,17 +266,26 @@ impl ModuleInfo {
         let find = || {
             let calls_indirectly = self.symbols.iter().any(|user| user.references.calls_indirectly);
             let mut called = FxHashSet::default();
-            for Symbol { name, kind, references, .. } in &self.symbols {
+            for symbol @ Symbol { kind, references, .. } in &self.symbols {
                 called.extend(&references.calls);
-                // No code reads `llvm.used` and its kin.
-                let is_list = name.as_text().is_some_and(|name| name.starts_with("llvm."));
-                if *kind == SymbolKind::Alias || (calls_indirectly && !is_list) {
+                if *kind == SymbolKind::Alias || (calls_indirectly && !symbol.is_llvms_own()) {
                     called.extend(&references.addresses);
                 }
             }
             called
         };
         self.called.get_or_init(find).contains(&function)
+    }
+
+    /// Whether a variable's initializer names one in LDS. The first answer is kept.
+    pub fn holds_lds_address(&self) -> bool {
+        let holds = |symbol: &Symbol| {
+            let mut named = symbol.references.addresses.iter().map(|id| &self[*id]);
+            symbol.kind == SymbolKind::Variable
+                && !symbol.is_llvms_own()
+                && named.any(|it| it.address_space == AddressSpace::Lds.number())
+        };
+        *self.holds_lds_address.get_or_init(|| self.symbols.iter().any(holds))
     }
 
     pub(super) fn unused_name(&self, wanted: &str) -> Name {

@@ -74,11 +74,13 @@ impl Sources<'_> {
                     origin.object = Object::Variable(id);
                 }
             }
-            // Only the host writes constant memory.
+            // Only the host and initializers write constant memory.
             Opcode::Load if self.space(ctx, op.operand(ctx, 0)) == Some(AddressSpace::Constant) => {
-                origin.memory = of_host;
                 origin.is_from_host =
                     bases(ctx, op.operand(ctx, 0)).any(|it| is_launch_input(ctx, it));
+                if origin.is_from_host || !self.module.holds_lds_address() {
+                    origin.memory = of_host;
+                }
             }
             _ => origin.is_from_host = is_launch_input(ctx, pointer),
         }
