@@ -10,6 +10,8 @@ use pliron::{
     value::Value,
 };
 
+use crate::value_ext::replace_repeated_uses;
+
 dict_key!(
     /// The attribute that, like the location, passes from a root to the ops that replace it.
     ATTR_KEY_DEBUG_LOCATION,
@@ -97,6 +99,11 @@ impl<'a> Builder<'a> {
     /// Replaces the results of `op` and erases it.
     pub fn replace_results(&mut self, op: Ptr<Operation>, values: Vec<Value>) {
         self.step_off(op);
+        for (index, new) in values.iter().enumerate() {
+            // The rewriter replaces the use that is left, and so tells the driver of the user.
+            let old = op.deref(self.ctx).get_result(index);
+            replace_repeated_uses(self.ctx, old, *new);
+        }
         self.rewriter.replace_operation_with_values(self.ctx, op, values);
     }
 

@@ -210,6 +210,9 @@ impl Call {
 
     /// Where the arguments are among the operands.
     pub fn argument_range(self, ctx: &Context) -> Range<usize> {
+        if self.op.is::<llvm::CallIntrinsicOp>(ctx) {
+            return 0..self.op.deref(ctx).get_num_operands();
+        }
         let in_bundles = self
             .bundles(ctx)
             .iter()

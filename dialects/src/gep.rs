@@ -20,6 +20,7 @@ use pliron_llvm::{
 
 use crate::{
     DataLayout, OpExt, OpPtr, Opcode, TypeExt, TypeKind, ValueExt, dictionary::Dictionary, llx,
+    value_ext::type_of,
 };
 
 /// What a `getelementptr` adds to its base, in bytes. Sums wrap, and indices are sign-extended.
@@ -44,8 +45,9 @@ impl Gep {
         base: Value,
         indices: &[GepIndex],
     ) -> Self {
-        let (mut result, mut operands, mut slots) =
-            (base.get_type(ctx), vec![base], Vec::with_capacity(indices.len()));
+        let (mut result, mut slots) = (type_of(ctx, base), Vec::with_capacity(indices.len()));
+        let mut operands = Vec::with_capacity(1 + indices.len());
+        operands.push(base);
         let mut is_stock = matches!(result.kind(ctx), TypeKind::Pointer(_));
         let mut reached = Some(source_type);
         for (position, index) in indices.iter().enumerate() {

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use self::row::Row;
 use crate::{
-    Meaning, MemoryEffect, TypeExt,
+    Meaning, MemoryEffect,
     form::Form,
     signature::{self, Types},
 };
@@ -52,14 +52,21 @@ fn index(rows: &'static [Row]) -> Index {
 
 static GENERIC: LazyLock<Index> = LazyLock::new(|| index(generic::ROWS));
 static OF_AMD: LazyLock<Index> = LazyLock::new(|| index(amdgcn::ROWS));
+/// The rows that are one op each, with their stems.
+static OF_OPS: LazyLock<Vec<(String, &Row)>> = LazyLock::new(|| {
+    let rows = amdgcn::ROWS.iter().filter(|row| row.form.is_some());
+    rows.map(|row| ([AMDGCN, row.names].concat(), row)).collect()
+});
 
 /// Whether a part of a name starts to spell a type, as `v2f16`, `p3` and `sl_i32i1s` do.
 fn spells_type(part: &str) -> bool {
-    let sized = ["i", "f", "bf", "p", "v", "nxv", "a", "ppcf"].iter().any(|letters| {
-        let rest = part.strip_prefix(letters).unwrap_or_default();
-        rest.starts_with(|c: char| c.is_ascii_digit())
-    });
-    sized || part.starts_with("sl_") || part.starts_with("s_")
+    match part.as_bytes() {
+        [b'i' | b'f' | b'p' | b'v' | b'a', size, ..] if size.is_ascii_digit() => true,
+        [b'b', b'f', size, ..]
+        | [b'n', b'x', b'v', size, ..]
+        | [b'p', b'p', b'c', b'f', size, ..] => size.is_ascii_digit(),
+        _ => part.starts_with("sl_") || part.starts_with("s_"),
+    }
 }
 
 fn without_types(mut name: &str) -> &str {
@@ -84,10 +91,10 @@ impl<'a> Intrinsic<'a> {
             true => (AMDGCN.len(), &*OF_AMD, &amdgcn::UNLISTED),
             false => (0, &*GENERIC, &generic::UNLISTED),
         };
-        let dots = name.rmatch_indices('.').map(|(dot, _)| dot).take_while(|dot| *dot > start);
+        let dots = (start + 1..name.len()).rev().filter(|at| name.as_bytes()[*at] == b'.');
         let listed = std::iter::once(name.len()).chain(dots).find_map(|end| {
             let (own, family) = index.get(&name[start..end])?;
-            let only_types_follow = name[end..].split('.').nth(1).is_none_or(spells_type);
+            let only_types_follow = name.get(end + 1..).is_none_or(spells_type);
             let own = own.filter(|_| only_types_follow).map(|row| (row, Rest::Types));
             own.or(*family).map(|(row, rest)| (row, rest, end))
         });
@@ -127,10 +134,8 @@ impl<'a> Intrinsic<'a> {
         result: TypeHandle,
         arguments: &[TypeHandle],
     ) -> Option<String> {
-        let types = Types { ctx, result, arguments };
-        let signature = types.fitting(self.row.signature)?;
-        let stem = format!("{LLVM}{}", self.stem);
-        Some(types.overloaded(signature).fold(stem, |name, ty| name + "." + &ty.mangled(ctx)))
+        let fit = Types { ctx, result, arguments }.fitting(self.row.signature)?;
+        Some([LLVM, self.stem, &fit.suffix].concat())
     }
 
     /// The bits of the last argument that make a call volatile.
@@ -148,9 +153,7 @@ impl<'a> Intrinsic<'a> {
     ) -> Result<(), String> {
         let signatures = self.row.signature;
         let fitting = || Types { ctx, result, arguments }.fitting(signatures);
-        if signatures.is_empty()
-            || fitting().is_some_and(|signature| signature::constants(signature).all(is_constant))
-        {
+        if signatures.is_empty() || fitting().is_some_and(|fit| fit.constants().all(is_constant)) {
             return Ok(());
         }
         Err(format!("of `{LLVM}{}` must be {}", self.stem, signature::describe(signatures)))
@@ -164,8 +167,8 @@ pub fn intrinsic_of(
     result: TypeHandle,
     arguments: &[TypeHandle],
 ) -> Option<String> {
-    let row = amdgcn::ROWS.iter().find(|row| row.form == Some(form))?;
-    Intrinsic { stem: &[AMDGCN, row.names].concat(), row }.name_for(ctx, result, arguments)
+    let (stem, row) = OF_OPS.iter().find(|(_, row)| row.form == Some(form))?;
+    Intrinsic { stem, row }.name_for(ctx, result, arguments)
 }
 
 /// The memory that the intrinsic `name` reads and writes, or `None` if it is not a load, a store or

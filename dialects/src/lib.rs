@@ -38,6 +38,7 @@ pub mod llx;
 mod meaning;
 mod meaning_ext;
 mod memo;
+mod memos;
 mod metadata;
 mod module;
 mod op_ext;
@@ -71,6 +72,7 @@ pub use layout::{DataLayout, TypeLayout};
 pub use macros::OpDoc;
 pub use meaning::{Conduct, Lanes, Meaning, MemoryEffect};
 pub use meaning_ext::MeaningExt;
+pub use memos::install_memos;
 pub use metadata::{Attachments, Md, Metadata};
 pub use module::{
     Header, Module, ModuleInfo, References, Symbol, SymbolId, SymbolKind, SymbolSource,
@@ -83,7 +85,7 @@ pub use text::Text;
 pub use types::{TypeExt, TypeKind, ty};
 pub use value_ext::ValueExt;
 pub use verify::{verify_module, verify_op, verify_symbol};
-pub use walk::{nested_ops, nested_ops_by_type, remember_op_types};
+pub use walk::{nested_ops, nested_ops_by_type};
 
 /// The names that nearly every reader or writer of IR needs.
 pub mod prelude {

@@ -52,9 +52,13 @@ macro_rules! opcodes {
 
             /// The op types that have this opcode, for a pattern's `op_types`.
             pub fn op_types(self) -> Vec<TypeId> {
+                self.types().to_vec()
+            }
+
+            const fn types(self) -> &'static [TypeId] {
                 match self {
-                    $($(Self::$variant => vec![TypeId::of::<$first>() $(, TypeId::of::<$other>())*],)+)+
-                    Self::Other => Vec::new(),
+                    $($(Self::$variant => const { &[TypeId::of::<$first>() $(, TypeId::of::<$other>())*] },)+)+
+                    Self::Other => &[],
                 }
             }
 
@@ -334,8 +338,9 @@ impl Opcode {
 
     /// Whether the result depends on the operands alone, and the op touches no memory.
     /// A division may still be undefined.
+    #[inline]
     pub const fn is_pure(self) -> bool {
-        self.meaning().is_pure() && matches!(self.meaning().lanes, Lanes::FollowOperands)
+        const { OpcodeSet::pure(Self::KNOWN) }.contains(self)
     }
 }
 
@@ -374,6 +379,18 @@ impl OpcodeSet {
         }
     }
 
+    const fn pure(among: &[Opcode]) -> Self {
+        let (mut pure, mut place) = (0, 0);
+        while place < among.len() {
+            let (opcode, meaning) = (among[place], among[place].meaning());
+            if meaning.is_pure() && matches!(meaning.lanes, Lanes::FollowOperands) {
+                pure |= 1 << opcode as u8;
+            }
+            place += 1;
+        }
+        Self(pure)
+    }
+
     /// The opcodes of both sets.
     #[must_use]
     pub const fn union(self, other: Self) -> Self {
@@ -403,7 +420,9 @@ impl OpcodeSet {
 
     /// The op types that have these opcodes, for a pattern's `op_types`.
     pub fn op_types(self) -> Vec<TypeId> {
+        let mut types = Vec::with_capacity(2 * self.0.count_ones() as usize);
         let members = Opcode::KNOWN.iter().filter(|opcode| self.contains(**opcode));
-        members.flat_map(|opcode| opcode.op_types()).collect()
+        members.for_each(|opcode| types.extend(opcode.types()));
+        types
     }
 }

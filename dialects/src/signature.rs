@@ -16,11 +16,14 @@
 //! A `~` after a word asks for as many elements as the first argument has, and a `!` for a constant.
 
 use pliron::{context::Context, r#type::TypeHandle};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use wavefold_target::AddressSpace;
 
 use crate::{
-    TypeExt,
+    Text, TypeExt,
     TypeKind::{self, Float, Int, Pointer, Vector},
+    memo,
 };
 
 const OVERLOADED: [&str; 5] = ["int", "float", "ptr", "vector", "any"];
@@ -28,6 +31,27 @@ const OVERLOADED: [&str; 5] = ["int", "float", "ptr", "vector", "any"];
 /// One signature: the word of its result, then those of its arguments.
 fn words(signature: &str) -> impl Iterator<Item = &str> + Clone {
     signature.split(['(', ' ', ')']).filter(|word| !word.is_empty())
+}
+
+/// Which of some signatures each list of types was found to fit.
+#[derive(Default)]
+pub(crate) struct Fits(FxHashMap<(&'static str, SmallVec<[TypeHandle; 8]>), Fit>);
+
+/// A signature that a call fits, with what follows from that.
+#[derive(Clone)]
+pub(crate) struct Fit {
+    /// A bit for each argument that must be a constant.
+    constants: u64,
+    /// The types that an intrinsic's name spells after its stem, each after a dot.
+    pub suffix: Text,
+}
+
+impl Fit {
+    /// The places of the arguments that must be constants.
+    pub fn constants(&self) -> impl Iterator<Item = usize> {
+        let end = u64::BITS - self.constants.leading_zeros();
+        (0..end as usize).filter(|place| self.constants >> place & 1 == 1)
+    }
 }
 
 /// The types of a call.
@@ -43,15 +67,28 @@ impl Types<'_> {
     }
 
     /// The first of `signatures` that these types fit.
-    pub fn fitting<'s>(&self, signatures: &'s str) -> Option<&'s str> {
-        signatures.split('|').find(|signature| {
-            words(signature).count() == self.arguments.len() + 1
-                && words(signature).zip(self.all()).all(|(word, ty)| self.fits(word, ty))
+    pub fn fitting(&self, signatures: &'static str) -> Option<Fit> {
+        let Some(memo) = memo::find::<Fits>(self.ctx) else { return self.search(signatures) };
+        let key = (signatures, self.all().collect());
+        let known = memo.borrow().0.get(&key).cloned();
+        known.or_else(|| {
+            self.search(signatures).inspect(|fit| _ = memo.borrow_mut().0.insert(key, fit.clone()))
         })
     }
 
-    /// The types that a name spells after its stem.
-    pub fn overloaded(&self, signature: &str) -> impl Iterator<Item = TypeHandle> {
+    fn search(&self, signatures: &str) -> Option<Fit> {
+        let signature = signatures.split('|').find(|signature| {
+            words(signature).count() == self.arguments.len() + 1
+                && words(signature).zip(self.all()).all(|(word, ty)| self.fits(word, ty))
+        })?;
+        let arguments = words(signature).skip(1).zip(0..);
+        let constants =
+            arguments.map(|(word, place)| u64::from(word.ends_with('!')) << place).sum();
+        let suffix = self.overloaded(signature).map(|ty| format!(".{}", ty.mangled(self.ctx)));
+        Some(Fit { constants, suffix: suffix.collect::<String>().into() })
+    }
+
+    fn overloaded(&self, signature: &str) -> impl Iterator<Item = TypeHandle> {
         let is_overloaded = |word: &str| OVERLOADED.contains(&word.trim_end_matches('~'));
         let second = words(signature).next().filter(|word| word.starts_with("pair:int"));
         let second = second.and_then(|_| self.result.member(self.ctx, 1));
@@ -96,12 +133,6 @@ impl Types<'_> {
             exact => ty.mangled(ctx) == exact,
         }
     }
-}
-
-/// The places of the arguments that must be constants.
-pub(crate) fn constants(signature: &str) -> impl Iterator<Item = usize> {
-    let arguments = words(signature).skip(1).enumerate();
-    arguments.filter_map(|(index, word)| word.ends_with('!').then_some(index))
 }
 
 /// The signatures in words, for an error.

@@ -7,12 +7,12 @@ mod body;
 mod llvm_ops;
 mod op;
 mod subject;
+mod value_types;
 mod wave_ops;
 
 use pliron::{context::Context, result::Result, r#type::Typed, verify_err};
 
 pub use self::op::verify_op;
-use self::op::verify_op_as;
 use crate::{
     BlockExt, Function, Global, Initializer, Module, ModuleInfo, OpExt, OpPtr, Opcode, TypeExt,
 };
@@ -33,7 +33,7 @@ pub fn verify_symbol(ctx: &Context, info: &ModuleInfo, op: OpPtr) -> Result<()> 
                 opcode.keyword()
             );
         }
-        verify_op_as(ctx, member, opcode)?;
+        verify_op(ctx, member)?;
         body::verify_symbol_uses(ctx, info, member, opcode)?;
     }
     if global.initializer_block(ctx).is_some() {

@@ -2,7 +2,6 @@
 
 use std::{
     any::TypeId,
-    cell::RefCell,
     hash::{BuildHasher, BuildHasherDefault, Hasher},
 };
 
@@ -10,12 +9,13 @@ use pliron::{
     context::{Context, Ptr},
     linked_list::{ContainsLinkedList, LinkedList},
     operation::Operation,
+    region::Region,
 };
 use rustc_hash::FxHashMap;
 
-use crate::{layout::PlacedStructs, memo, root::op_type};
+use crate::{memo, root::op_type};
 
-#[inline]
+#[inline(always)]
 fn walk(ctx: &Context, root: Ptr<Operation>, mut visit: impl FnMut(Ptr<Operation>)) {
     let mut regions: Vec<_> = root.deref(ctx).regions().collect();
     let mut next = 0;
@@ -24,15 +24,23 @@ fn walk(ctx: &Context, root: Ptr<Operation>, mut visit: impl FnMut(Ptr<Operation
         for block in region.deref(ctx).iter(ctx) {
             let mut following = block.deref(ctx).get_head();
             while let Some(pointer) = following {
-                let op = pointer.deref(ctx);
-                if op.num_regions() > 0 {
-                    regions.extend(op.regions());
+                let has_regions;
+                (following, has_regions) = {
+                    let op = pointer.deref(ctx);
+                    (op.get_next(), op.num_regions() > 0)
+                };
+                if has_regions {
+                    add_regions(ctx, pointer, &mut regions);
                 }
-                following = op.get_next();
                 visit(pointer);
             }
         }
     }
+}
+
+#[cold]
+fn add_regions(ctx: &Context, op: Ptr<Operation>, regions: &mut Vec<Ptr<Region>>) {
+    regions.extend(op.deref(ctx).regions());
 }
 
 /// Every op inside `root`. Within a region they are in program order.
@@ -49,67 +57,91 @@ pub fn nested_ops_by_type(
     root: Ptr<Operation>,
     is_wanted: &mut dyn FnMut(TypeId) -> bool,
 ) -> Vec<Ptr<Operation>> {
-    let spare = RefCell::default();
-    let memo = &mut *memo::find::<TypeMemo>(ctx).unwrap_or(&spare).borrow_mut();
-    let (mut ops, mut verdicts) = (Vec::new(), vec![None; memo.types.len()]);
-    walk(ctx, root, |op| {
-        let number = memo.number(ctx, op);
-        if number >= verdicts.len() {
-            verdicts.resize(number + 1, None);
+    let mut own;
+    let mut installed = memo::find::<OpTypes>(ctx).map(|memo| memo.borrow_mut());
+    let memo = match &mut installed {
+        Some(memo) => &mut **memo,
+        None => {
+            own = OpTypes::default();
+            &mut own
         }
-        if *verdicts[number].get_or_insert_with(|| is_wanted(memo.types[number])) {
-            ops.push(op);
+    };
+    let verdicts = vec![None; memo.types.len()];
+    let mut sieve = Sieve { ctx, memo, is_wanted, verdicts, kept: Vec::with_capacity(32) };
+    walk(ctx, root, |op| {
+        if !sieve.has_refused_type_of(op) {
+            sieve.consider(op);
         }
     });
-    ops
+    sieve.kept
 }
 
-/// Lets later walks and layouts in this context reuse what earlier ones learnt.
-#[doc(hidden)]
-pub fn remember_op_types(ctx: &mut Context) {
-    memo::install(ctx, || TypeMemo::with_places(2048));
-    memo::install(ctx, PlacedStructs::default);
-}
+/// How many ops [`OpTypes`] holds. Few functions have more.
+const RECENT_OPS: usize = 2048;
 
 /// The types of recent ops, for each of which pliron makes three virtual calls.
 ///
 /// It is never stale: an op keeps its type, and its pointer is not used again in its context.
-struct TypeMemo {
-    recent: Vec<Option<(Ptr<Operation>, usize)>>,
+pub(crate) struct OpTypes {
+    /// Each op with the place of its type in `types`.
+    recent: Box<[(Option<Ptr<Operation>>, u32); RECENT_OPS]>,
     types: Vec<TypeId>,
-    numbers: FxHashMap<TypeId, usize>,
+    places: FxHashMap<TypeId, u32>,
 }
 
-impl Default for TypeMemo {
+impl Default for OpTypes {
     fn default() -> Self {
-        Self::with_places(1)
+        let (types, places) = Default::default();
+        Self { recent: Box::new([(None, 0); RECENT_OPS]), types, places }
     }
 }
 
-impl TypeMemo {
-    fn with_places(power_of_two: usize) -> Self {
-        Self { recent: vec![None; power_of_two], types: Vec::new(), numbers: FxHashMap::default() }
+impl OpTypes {
+    #[inline(always)]
+    fn slot(op: Ptr<Operation>) -> usize {
+        BuildHasherDefault::<ArenaSlot>::new().hash_one(op) as usize % RECENT_OPS
     }
 
-    /// The place of an op's type in `types`.
-    #[inline]
-    fn number(&mut self, ctx: &Context, op: Ptr<Operation>) -> usize {
-        let slot = BuildHasherDefault::<ArenaSlot>::new().hash_one(op) as usize;
-        let place = slot & (self.recent.len() - 1);
-        match self.recent[place] {
-            Some((known, number)) if known == op => number,
-            _ => self.learn(ctx, op, place),
+    fn place_of_type(&mut self, ctx: &Context, op: Ptr<Operation>) -> usize {
+        let entry = &mut self.recent[Self::slot(op)];
+        if entry.0 != Some(op) {
+            let place = *self.places.entry(op_type(ctx, op)).or_insert_with_key(|new| {
+                self.types.push(*new);
+                self.types.len() as u32 - 1
+            });
+            *entry = (Some(op), place);
         }
+        entry.1 as usize
+    }
+}
+
+/// Keeps the ops whose type is wanted.
+struct Sieve<'a> {
+    ctx: &'a Context,
+    memo: &'a mut OpTypes,
+    is_wanted: &'a mut dyn FnMut(TypeId) -> bool,
+    /// For each of the memo's types.
+    verdicts: Vec<Option<bool>>,
+    kept: Vec<Ptr<Operation>>,
+}
+
+impl Sieve<'_> {
+    /// The answer for most ops, and so the only code in the loop of a walk.
+    #[inline(always)]
+    fn has_refused_type_of(&self, op: Ptr<Operation>) -> bool {
+        let (known, place) = self.memo.recent[OpTypes::slot(op)];
+        known == Some(op) && self.verdicts.get(place as usize) == Some(&Some(false))
     }
 
     #[inline(never)]
-    fn learn(&mut self, ctx: &Context, op: Ptr<Operation>, place: usize) -> usize {
-        let number = *self.numbers.entry(op_type(ctx, op)).or_insert_with_key(|new| {
-            self.types.push(*new);
-            self.types.len() - 1
-        });
-        self.recent[place] = Some((op, number));
-        number
+    fn consider(&mut self, op: Ptr<Operation>) {
+        let place = self.memo.place_of_type(self.ctx, op);
+        if place >= self.verdicts.len() {
+            self.verdicts.resize(place + 1, None);
+        }
+        if *self.verdicts[place].get_or_insert_with(|| (self.is_wanted)(self.memo.types[place])) {
+            self.kept.push(op);
+        }
     }
 }
 
@@ -122,6 +154,7 @@ impl Hasher for ArenaSlot {
         bytes.iter().for_each(|byte| self.0 = self.0.rotate_left(8) ^ u64::from(*byte));
     }
 
+    #[inline]
     fn write_u64(&mut self, word: u64) {
         self.0 = word;
     }

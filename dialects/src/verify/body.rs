@@ -4,16 +4,16 @@ use pliron::{
     context::Context,
     linked_list::{ContainsLinkedList, LinkedList},
     result::Result,
-    r#type::{TypeHandle, Typed},
+    r#type::TypeHandle,
     value::{DefiningEntity, Value},
     verify_err,
 };
 use rustc_hash::FxHashMap;
 
-use super::op::verify_op_as;
+use super::{op::verify_op_as, value_types::ValueTypes};
 use crate::{
-    BlockExt, Call, Callee, Cfg, Function, ModuleInfo, OpExt, OpPtr, Opcode, TypeExt, TypeKind,
-    ValueExt, edges,
+    Call, Callee, Cfg, Function, ModuleInfo, OpExt, OpPtr, Opcode, TypeExt, TypeKind, ValueExt,
+    edges,
 };
 
 /// Growing a table costs as much as filling it.
@@ -49,7 +49,7 @@ pub(super) fn verify_symbol_uses(
     Ok(())
 }
 
-fn verify_edges(ctx: &Context, cfg: &Cfg, terminator: OpPtr) -> Result<()> {
+fn verify_edges(ctx: &Context, cfg: &Cfg, types: &ValueTypes, terminator: OpPtr) -> Result<()> {
     let op = terminator.deref(ctx);
     let edges = edges(ctx, terminator);
     if edges.len() != op.get_num_successors()
@@ -67,8 +67,8 @@ fn verify_edges(ctx: &Context, cfg: &Cfg, terminator: OpPtr) -> Result<()> {
                 "a branch must lead to a block of its function, other than the first"
             );
         }
-        let passed = edge.operands.map(|index| op.get_operand(index).get_type(ctx));
-        if !passed.eq(edge.target.deref(ctx).arguments().map(|argument| argument.get_type(ctx))) {
+        let passed = edge.operands.map(|index| types.of(ctx, op.get_operand(index)));
+        if !passed.eq(edge.target.deref(ctx).arguments().map(|argument| types.of(ctx, argument))) {
             return verify_err!(
                 op.loc().clone(),
                 "this branch does not pass the types that its target's phis have"
@@ -97,14 +97,15 @@ pub(super) fn verify(ctx: &Context, info: &ModuleInfo, function: Function) -> Re
         return verify_err!(function.0.location(ctx), "a function must have a function type");
     };
     let Some(entry) = function.entry(ctx) else { return Ok(()) };
-    if !entry.arguments(ctx).iter().map(|argument| argument.get_type(ctx)).eq(params) {
+    let cfg = Cfg::new(ctx, function);
+    let types = &ValueTypes::new(ctx, &cfg.blocks);
+    if !entry.deref(ctx).arguments().map(|argument| types.of(ctx, argument)).eq(params) {
         return verify_err!(
             function.0.location(ctx),
             "the first block must take the function's parameters"
         );
     }
 
-    let cfg = Cfg::new(ctx, function);
     let unreachable = (0..cfg.blocks.len()).filter(|number| !cfg.dominators.is_reachable(*number));
     // In this order a definition that dominates a use is seen before it.
     let mut seen = FxHashMap::with_capacity_and_hasher(USUAL_OPS, Default::default());
@@ -115,7 +116,7 @@ pub(super) fn verify(ctx: &Context, info: &ModuleInfo, function: Function) -> Re
         }
         for op in block.iter(ctx) {
             let opcode = op.opcode(ctx);
-            verify_op_as(ctx, op, opcode)?;
+            verify_op_as(ctx, op, opcode, types)?;
             verify_symbol_uses(ctx, info, op, opcode)?;
             let is_last = op.deref(ctx).get_next().is_none();
             if opcode != Opcode::Other && opcode.is_terminator() != is_last {
@@ -126,7 +127,7 @@ pub(super) fn verify(ctx: &Context, info: &ModuleInfo, function: Function) -> Re
             }
             match opcode {
                 Opcode::Return => verify_return(ctx, op, result)?,
-                _ if is_last => verify_edges(ctx, &cfg, op)?,
+                _ if is_last => verify_edges(ctx, &cfg, types, op)?,
                 _ => {}
             }
 

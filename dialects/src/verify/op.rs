@@ -3,17 +3,22 @@
 use pliron::{context::Context, result::Result, r#type::TypeHandle, verify_err};
 use smallvec::SmallVec;
 
-use super::{llvm_ops, subject::Subject, wave_ops};
-use crate::{Call, Intrinsic, OpExt, OpPtr, Opcode, TypeExt, ValueExt, value_ext::type_of};
+use super::{llvm_ops, subject::Subject, value_types::ValueTypes, wave_ops};
+use crate::{Call, Intrinsic, OpExt, OpPtr, Opcode, TypeExt, ValueExt};
 
 /// Checks one op by itself.
 pub fn verify_op(ctx: &Context, op: OpPtr) -> Result<()> {
-    verify_op_as(ctx, op, op.opcode(ctx))
+    verify_op_as(ctx, op, op.opcode(ctx), &ValueTypes::default())
 }
 
-pub(super) fn verify_op_as(ctx: &Context, op: OpPtr, opcode: Opcode) -> Result<()> {
+pub(super) fn verify_op_as(
+    ctx: &Context,
+    op: OpPtr,
+    opcode: Opcode,
+    known: &ValueTypes,
+) -> Result<()> {
     let (this, mut types) = (op.deref(ctx), SmallVec::<[_; 8]>::new());
-    this.operands().for_each(|operand| types.push(type_of(ctx, operand)));
+    this.operands().for_each(|operand| types.push(known.of(ctx, operand)));
     this.result_types().for_each(|ty| types.push(ty));
     let (operands, results) = types.split_at(this.get_num_operands());
     let subject = Subject { ctx, op, opcode, operands, results };

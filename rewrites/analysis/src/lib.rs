@@ -23,5 +23,5 @@ pub use pointers::{
     Derivation, MOST_HOST_PARAMETERS, Memory, Object, Origin, Place, Pointers, Term, bases,
 };
 pub use print::PASSES;
-pub use uniformity::{Uniformity, are_plainly_divergent};
+pub use uniformity::{Shortcut, Uniformity};
 pub use used_lanes::{Reads, UsedLanes};

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use wavefold_dialects::{Cfg, prelude::*};
 use wavefold_pass::{Analysis, Facts, FunctionScope};
 
-pub use self::shortcut::are_plainly_divergent;
+pub use self::shortcut::Shortcut;
 use self::{
     dependences::{Dependences, Items},
     solver::Divergence,
@@ -59,7 +59,8 @@ impl Uniformity {
         Self::with_cycles(ctx, function, cfg, Arc::new(Cycles::new(cfg)), facts)
     }
 
-    fn with_cycles(
+    /// The same, for a caller that has the cycles.
+    pub fn with_cycles(
         ctx: &Context,
         function: Function,
         cfg: &Cfg,

@@ -1,26 +1,28 @@
 //! Whether the lanes of a wave meet at an atomic, and can work together there.
 
-use std::sync::Arc;
+use std::rc::Rc;
 
-use wavefold_analysis::Uniformity;
 use wavefold_dialects::{OpcodeSet, prelude::*};
 use wavefold_rewrite::{Match, require};
 
-use crate::{Options, Subject, flow::Flow, one_lane::OneLane};
+use crate::{
+    Options, Subject,
+    flow::{Agreement, Flow},
+    one_lane::OneLane,
+};
 
 pub(crate) struct Lanes<'a> {
-    uniformity: Arc<Uniformity>,
+    uniformity: Rc<Agreement<'a>>,
     pub one_lane: OneLane<'a>,
     has_tokens: bool,
 }
 
 impl<'a> Lanes<'a> {
     pub fn new(ctx: &Context, subject: &'a Subject<'a>, flow: &Flow) -> Self {
-        let compute = || Arc::new(Uniformity::new(ctx, subject.function, &flow.cfg, subject.facts));
-        let uniformity = flow.uniformity.clone().unwrap_or_else(compute);
+        let uniformity = Rc::new(Agreement::new(ctx, subject, flow));
         let ops = subject.function.ops_among(ctx, OpcodeSet::of(&[Opcode::Id, Opcode::Call]));
         Self {
-            one_lane: OneLane::new(ctx, subject, &ops, flow.cfg.clone(), uniformity.clone()),
+            one_lane: OneLane::new(ctx, subject, &ops, uniformity.clone()),
             uniformity,
             // Only a call makes a convergence token.
             has_tokens: ops.iter().any(|op| op.result_type(ctx).kind(ctx) == TypeKind::Token),

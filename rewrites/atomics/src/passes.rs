@@ -154,12 +154,11 @@ impl Pass for AggregateAtomics {
 
     fn run(&self, scope: &mut FunctionScope) -> Result<bool> {
         let (subject, options) = (Subject::of(scope), self.overrides.over(scope.settings));
-        let has_updates = scope.opcodes.intersects(Update::OPCODES);
-        let flow = Flow { uniformity: has_updates.then(|| scope.analysis()), ..Flow::of(scope) };
+        let flow = Flow::of(scope);
         for (op, why) in explain_others(scope.ctx, &subject, &flow) {
             scope.remarks.missed(scope.ctx, op, "aggregate-atomics", why);
         }
-        if !has_updates {
+        if !scope.opcodes.intersects(Update::OPCODES) {
             return Ok(false);
         }
         let patterns = aggregate::patterns(scope.ctx, &subject, &flow, options);

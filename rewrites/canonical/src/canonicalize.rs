@@ -8,7 +8,7 @@ use pliron::{
     operation::Operation,
     region::Region,
 };
-use wavefold_dialects::{BlockExt, Cfg, OpExt, OpPtr, Opcode, nested_ops, remember_op_types};
+use wavefold_dialects::{BlockExt, Cfg, OpExt, OpPtr, Opcode, install_memos, nested_ops};
 use wavefold_rewrite::{
     CleanUp, Greedy, PatternSet, Remarks, eliminate_common_subexpressions, eliminate_dead_code,
     erase_unreachable_blocks, offered_patterns,
@@ -25,7 +25,7 @@ pub fn canonicalize(
     patterns: &PatternSet,
     remarks: &mut Remarks,
 ) -> bool {
-    remember_op_types(ctx);
+    install_memos(ctx);
     let is_module = op_impls::<dyn SymbolTableInterface>(&*Operation::get_op_dyn(root, ctx));
     let regions: Vec<_> = root.deref(ctx).regions().collect();
     let mut changed = false;

@@ -8,7 +8,7 @@ pub(crate) mod types;
 
 use pliron::{context::Context, input_err, irbuild::rewriter::IRRewriter, result::Result};
 use rustc_hash::FxHashMap;
-use wavefold_dialects::{OpExt, OpPtr, nested_ops, remember_op_types};
+use wavefold_dialects::{OpExt, OpPtr, install_memos, nested_ops};
 
 use self::{
     casts::CastOp,
@@ -36,7 +36,7 @@ pub fn convert(
     mode: Mode,
     remarks: &mut Remarks,
 ) -> Result<bool> {
-    remember_op_types(ctx);
+    install_memos(ctx);
     let mut index = Index::new(&patterns.rules);
     index.stops_at_errors = true;
     let (worklist, rewriter, declined, rewrites, changed) = Default::default();

@@ -2,7 +2,7 @@
 
 use pliron::{context::Context, irbuild::rewriter::IRRewriter};
 use rustc_hash::{FxHashMap, FxHashSet};
-use wavefold_dialects::{Builder, OpExt, OpPtr, nested_ops, remember_op_types};
+use wavefold_dialects::{Builder, OpExt, OpPtr, install_memos, nested_ops};
 
 use crate::{
     clean_up::{
@@ -39,7 +39,7 @@ pub fn apply_greedily(
     patterns: &PatternSet,
     remarks: &mut Remarks,
 ) -> Fixpoint {
-    remember_op_types(ctx);
+    install_memos(ctx);
     let mut greedy = Greedy::new(root, patterns);
     let ops = match greedy.clean_up {
         CleanUp::Everywhere => nested_ops(ctx, root),

@@ -4,6 +4,7 @@ use std::{any::TypeId, cmp::Reverse};
 
 use pliron::context::Context;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use wavefold_dialects::{OpPtr, nested_ops, nested_ops_by_type, op_type};
 
 use crate::{
@@ -32,11 +33,13 @@ pub(crate) fn report_all(
     }
 }
 
+type Rules<'a> = SmallVec<[&'a Rule<'a>; 2]>;
+
 /// Each list has the best pattern first.
 #[derive(Default)]
 pub(crate) struct Index<'a> {
-    by_type: FxHashMap<TypeId, Vec<&'a Rule<'a>>>,
-    for_any: Vec<&'a Rule<'a>>,
+    by_type: FxHashMap<TypeId, Rules<'a>>,
+    for_any: Rules<'a>,
     /// Whether no pattern is tried after one that fails with an error.
     pub stops_at_errors: bool,
 }
@@ -46,6 +49,7 @@ impl<'a> Index<'a> {
         let mut ranked: Vec<_> = rules.iter().collect();
         ranked.sort_by_key(|rule| Reverse(rule.benefit));
         let mut index = Self::default();
+        index.by_type.reserve(rules.iter().map(|rule| rule.op_types().len()).sum());
         for rule in ranked {
             if rule.op_types().is_empty() {
                 index.for_any.push(rule);
@@ -59,7 +63,7 @@ impl<'a> Index<'a> {
     }
 
     fn for_type(&self, op_type: TypeId) -> &[&'a Rule<'a>] {
-        self.by_type.get(&op_type).unwrap_or(&self.for_any)
+        self.by_type.get(&op_type).unwrap_or(&self.for_any).as_slice()
     }
 
     pub fn has_candidates(&self, ctx: &Context, op: OpPtr) -> bool {

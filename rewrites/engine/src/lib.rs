@@ -59,8 +59,7 @@ pub use replacement::Replacement;
 pub use rule::{Rule, rule};
 pub use set::{AnyDriver, CleanUp, OneSweep, PatternSet, SetKind};
 pub use wavefold_dialects::{
-    ATTR_KEY_DEBUG_LOCATION, Builder, Root, nested_ops, nested_ops_by_type, op_type,
-    remember_op_types,
+    ATTR_KEY_DEBUG_LOCATION, Builder, Root, install_memos, nested_ops, nested_ops_by_type, op_type,
 };
 
 /// The matchers that suit any dialect.

@@ -1,7 +1,7 @@
 //! The single-sweep driver.
 
 use pliron::{context::Context, irbuild::rewriter::IRRewriter};
-use wavefold_dialects::{OpPtr, op_type, remember_op_types};
+use wavefold_dialects::{OpPtr, install_memos, op_type};
 
 use crate::{
     index::{Index, report},
@@ -22,7 +22,7 @@ pub fn apply_once<Kind: SetKind>(
     patterns: &PatternSet<Kind>,
     remarks: &mut Remarks,
 ) -> bool {
-    remember_op_types(ctx);
+    install_memos(ctx);
     let index = Index::new(&patterns.rules);
     let mut matches = Vec::new();
     for op in index.roots(ctx, root) {

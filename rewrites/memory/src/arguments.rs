@@ -61,7 +61,7 @@ impl Pass for LowerKernelArguments {
             } else {
                 load(b, &scope.module.layout, segment, &argument, ty)
             };
-            argument.parameter.replace_all_uses_with(b.ctx, &value);
+            argument.parameter.replace_uses(b.ctx, value);
         }
         Ok(true)
     }

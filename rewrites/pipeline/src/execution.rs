@@ -1,14 +1,11 @@
 //! One run of a pipeline: pass by pass over a whole module, or function by function.
 
-use std::{
-    mem,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use pliron::{context::Context, identifier::Identifier, result::Result, verify_error};
 use wavefold_dialects::{Function, Module, ModuleInfo, OpcodeSet, verify_module};
 use wavefold_pass::{Analyses, Facts, Findings, FunctionScope, ModuleScope, Pass, Settings};
-use wavefold_rewrite::{Limit, Remark, Remarks, remember_op_types};
+use wavefold_rewrite::{Limit, Remark, Remarks, install_memos};
 
 use crate::pipeline::Pipeline;
 
@@ -156,7 +153,7 @@ impl<'a> Execution<'a> {
         module: &ModuleInfo,
         function: Function,
     ) -> Result<Subject> {
-        remember_op_types(ctx);
+        install_memos(ctx);
         let facts = Facts::of(ctx, function, module, self.settings)?;
         Ok(Subject {
             function,
@@ -195,10 +192,8 @@ impl<'a> Execution<'a> {
             if !subject.changed_since_census {
                 scope.opcodes = subject.census;
             }
-            scope.analyses = mem::take(&mut subject.analyses);
-            let changed = pass.run(&mut scope);
-            subject.analyses = scope.analyses;
-            changed
+            scope.analyses = subject.analyses.clone();
+            pass.run(&mut scope)
         })?;
         subject.outdate_if(changed);
         log.add_time(step, start.elapsed());

@@ -1,7 +1,9 @@
 //! The pass `lower-wave`, and its patterns as a set.
 
+use std::cell::LazyCell;
+
 use pliron::result::Result;
-use wavefold_analysis::{ActiveLanes, StaleDenials, Uniformity, are_plainly_divergent};
+use wavefold_analysis::{ActiveLanes, Shortcut, StaleDenials, Uniformity};
 use wavefold_dialects::{
     Cfg, Md, ModuleInfo, OpcodeSet,
     gpu::{Barrier, Id},
@@ -126,10 +128,11 @@ impl Needs {
         };
         let fills_waves =
             ActiveLanes::fewest_launched(ctx, function, facts) == facts.target.wave_size();
-        let asked = ops.iter().filter_map(|op| better_if_uniform(ctx, *op));
+        let mut asked = ops.iter().filter_map(|op| better_if_uniform(ctx, *op));
+        let shortcut = LazyCell::new(|| Shortcut::new(ctx, function, facts));
         Some(if fills_waves || ops.iter().any(is_scan_alone) {
             Self::ActiveLanes
-        } else if are_plainly_divergent(ctx, function, facts, asked) {
+        } else if asked.all(|value| shortcut.is_uniform(ctx, value) == Some(false)) {
             Self::Nothing
         } else {
             Self::Uniformity

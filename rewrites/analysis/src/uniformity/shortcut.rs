@@ -1,47 +1,58 @@
-//! A quick proof of divergence, which often saves the whole analysis.
+//! Quick answers, which often save the whole analysis.
 
 use wavefold_dialects::{interfaces::Lanes, phi_inputs, prelude::*};
 use wavefold_pass::Facts;
 
 use super::sources::Sources;
 
-/// How many values the search for one source of divergence looks at.
+/// How many values one search looks at.
 const MOST_STEPS: usize = 48;
 
-/// Whether each value is computed in a few steps from a divergent one, so that
-/// [`Uniformity`](super::Uniformity) would call none of them uniform.
-pub fn are_plainly_divergent(
-    ctx: &Context,
-    function: Function,
-    facts: &Facts,
-    values: impl IntoIterator<Item = Value>,
-) -> bool {
-    let mut sources = None;
-    values.into_iter().all(|value| {
-        let sources = sources.get_or_insert_with(|| Sources::new(ctx, function, facts));
-        !sources.has_one_lane() && reaches_source(ctx, function, sources, value)
-    })
+/// What [`Uniformity`](super::Uniformity) would say of a value, where a few steps tell.
+pub struct Shortcut<'a> {
+    entry: Option<BlockPtr>,
+    sources: Sources<'a>,
 }
 
-fn reaches_source(ctx: &Context, function: Function, sources: &Sources, start: Value) -> bool {
-    let mut found = vec![start];
-    for step in 0..MOST_STEPS {
-        let Some(&value) = found.get(step) else { break };
-        let index = value.find_index(ctx);
-        let (lanes, inputs) = match (value.definition(ctx), value.defining_block()) {
-            (Some((_, op)), _) if op.deref(ctx).num_regions() > 0 => continue,
-            (Some((opcode, op)), _) => (sources.result(ctx, op, opcode, index), op.operands(ctx)),
-            (_, Some(block)) if Some(block) != function.entry(ctx) && block.num_preds(ctx) <= 2 => {
-                let inputs = phi_inputs(ctx, value).into_iter().map(|input| input.1);
-                (Lanes::FollowOperands, inputs.collect())
-            }
-            _ => continue,
-        };
-        match lanes {
-            Lanes::Divergent => return true,
-            Lanes::FollowOperands => found.extend(inputs.into_iter().take(MOST_STEPS)),
-            _ => {}
-        }
+impl<'a> Shortcut<'a> {
+    /// For the values of one function.
+    pub fn new(ctx: &Context, function: Function, facts: &'a Facts) -> Self {
+        Self { entry: function.entry(ctx), sources: Sources::new(ctx, function, facts) }
     }
-    false
+
+    /// Whether `value` is uniform wherever it is used, or nowhere. Only the first block, which no
+    /// branch can affect, shows the former.
+    pub fn is_uniform(&self, ctx: &Context, start: Value) -> Option<bool> {
+        if self.sources.has_one_lane() {
+            return None;
+        }
+        let (mut found, mut is_plain) = (vec![start], true);
+        for step in 0..MOST_STEPS {
+            let Some(&value) = found.get(step) else { return is_plain.then_some(true) };
+            let (index, block) = (value.find_index(ctx), value.get_parent_block(ctx)?);
+            let is_first = Some(block) == self.entry;
+            let (lanes, inputs) = match value.definition(ctx) {
+                Some((opcode, _)) if opcode.is_literal() => continue,
+                Some((opcode, op)) if op.deref(ctx).num_regions() == 0 => {
+                    (self.sources.result(ctx, op, opcode, index), op.operands(ctx))
+                }
+                None if is_first => (self.sources.parameter(index), Vec::new()),
+                None if block.num_preds(ctx) <= 2 => {
+                    let inputs = phi_inputs(ctx, value).into_iter().map(|input| input.1);
+                    (Lanes::FollowOperands, inputs.collect())
+                }
+                _ => {
+                    is_plain = false;
+                    continue;
+                }
+            };
+            is_plain &= is_first && inputs.len() <= MOST_STEPS;
+            match lanes {
+                Lanes::Divergent => return Some(false),
+                Lanes::FollowOperands => found.extend(inputs.into_iter().take(MOST_STEPS)),
+                _ => {}
+            }
+        }
+        None
+    }
 }

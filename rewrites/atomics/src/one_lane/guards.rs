@@ -2,12 +2,14 @@
 
 use std::cell::{Cell, RefCell};
 
-use wavefold_analysis::{Integers, Uniformity};
+use wavefold_analysis::Integers;
 use wavefold_dialects::{
     Form,
     gpu::{Combiner, Id, Scan},
     prelude::*,
 };
+
+use crate::flow::Agreement;
 
 bitflags::bitflags! {
     /// Ids of a work-item in its workgroup. Fixing the lane fixes all three.
@@ -55,7 +57,7 @@ pub(super) fn axis_of(ctx: &Context, op: OpPtr) -> Option<Axes> {
 
 pub(super) struct Guards<'a> {
     ctx: &'a Context,
-    uniformity: &'a Uniformity,
+    uniformity: &'a Agreement<'a>,
     integers: &'a Integers<'a>,
     wave_size: u128,
     budget: Cell<u32>,
@@ -66,7 +68,7 @@ pub(super) struct Guards<'a> {
 impl<'a> Guards<'a> {
     pub fn new(
         ctx: &'a Context,
-        uniformity: &'a Uniformity,
+        uniformity: &'a Agreement<'a>,
         integers: &'a Integers<'a>,
         wave_size: u32,
     ) -> Self {

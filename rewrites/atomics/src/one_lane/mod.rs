@@ -5,11 +5,10 @@
 
 mod guards;
 
-use std::sync::Arc;
+use std::rc::Rc;
 
-use wavefold_analysis::{CycleId, Uniformity};
+use wavefold_analysis::CycleId;
 use wavefold_dialects::{
-    Cfg,
     interfaces::{Control, control_of},
     prelude::*,
 };
@@ -17,7 +16,10 @@ use wavefold_pass::Facts;
 use wavefold_rewrite::{Match, Miss, require};
 
 use self::guards::{Axes, Guards, axis_of};
-use crate::Subject;
+use crate::{
+    Subject,
+    flow::{Agreement, Flow},
+};
 
 /// The largest subgroup that SPIR-V's ballots can describe.
 const LARGEST_SUBGROUP: u32 = 128;
@@ -32,8 +34,7 @@ struct Fixed {
 
 pub(crate) struct OneLane<'a> {
     subject: &'a Subject<'a>,
-    cfg: Arc<Cfg>,
-    uniformity: Arc<Uniformity>,
+    uniformity: Rc<Agreement<'a>>,
     fixed: Vec<Fixed>,
     wave_size: u32,
     /// The axes along which a workgroup of unknown size is taken to extend.
@@ -45,13 +46,12 @@ impl<'a> OneLane<'a> {
         ctx: &Context,
         subject: &'a Subject<'a>,
         ops: &[OpPtr],
-        cfg: Arc<Cfg>,
-        uniformity: Arc<Uniformity>,
+        uniformity: Rc<Agreement<'a>>,
     ) -> Self {
         let wave_size = subject.wave_size().unwrap_or(LARGEST_SUBGROUP);
         let guards = Guards::new(ctx, &uniformity, &subject.integers, wave_size);
-        let (fixed, used) = (fixed_ids(&cfg, &guards, &uniformity), used_axes(ctx, subject, ops));
-        Self { subject, cfg, uniformity, fixed, wave_size, used }
+        let (fixed, used) = (fixed_ids(&uniformity.flow, &guards), used_axes(ctx, subject, ops));
+        Self { subject, uniformity, fixed, wave_size, used }
     }
 
     /// The ids that the branches before an op fix, and the `if`s of a dialect around it.
@@ -59,7 +59,7 @@ impl<'a> OneLane<'a> {
         let guards = Guards::new(ctx, &self.uniformity, &self.subject.integers, self.wave_size);
         let mut axes = Axes::empty();
         loop {
-            if let Some(block) = self.cfg.number(op.block(ctx)) {
+            if let Some(block) = self.uniformity.flow.cfg.number(op.block(ctx)) {
                 return axes | self.fixed[block].axes;
             }
             let region = op.block(ctx).deref(ctx).get_parent_region();
@@ -103,8 +103,8 @@ impl<'a> OneLane<'a> {
     }
 }
 
-fn fixed_ids(cfg: &Cfg, guards: &Guards, uniformity: &Uniformity) -> Vec<Fixed> {
-    let (dominators, cycles) = (&cfg.dominators, uniformity.cycles());
+fn fixed_ids(Flow { cfg, cycles, .. }: &Flow, guards: &Guards) -> Vec<Fixed> {
+    let dominators = &cfg.dominators;
     let mut fixed = vec![Fixed::default(); cfg.blocks.len()];
     for &block in dominators.reverse_postorder() {
         let Some(parent) = dominators.parent(block) else { continue };

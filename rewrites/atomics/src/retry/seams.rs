@@ -31,7 +31,7 @@ impl Seams {
                 let Some(next) = next.filter(|next| is_new(ctx, *next)) else { break };
                 for (argument, passed) in next.arguments(ctx).into_iter().zip(branch.operands(ctx))
                 {
-                    argument.replace_all_uses_with(ctx, &passed);
+                    argument.replace_uses(ctx, passed);
                 }
                 Operation::erase(branch, ctx);
                 for op in next.ops(ctx) {

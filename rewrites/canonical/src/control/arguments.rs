@@ -48,7 +48,7 @@ pub(super) fn simplify(ctx: &mut Context, cfg: &Cfg, number: usize, remarks: &mu
             },
         };
         if remarks.may_fire(ctx, edges[0].0, name) {
-            argument.replace_all_uses_with(ctx, &value);
+            argument.replace_uses(ctx, value);
             replaced.push(index);
         }
     }

@@ -114,7 +114,7 @@ fn merge(ctx: &mut Context, block: BlockPtr, remarks: &mut Remarks) -> bool {
         return false;
     }
     for (index, argument) in block.arguments(ctx).into_iter().enumerate() {
-        argument.replace_all_uses_with(ctx, &jump.operand(ctx, index));
+        argument.replace_uses(ctx, jump.operand(ctx, index));
     }
     Operation::erase(jump, ctx);
     for op in block.ops(ctx) {

@@ -10,7 +10,7 @@ use pliron::{
     value::{DefiningEntity, Value},
 };
 use rustc_hash::{FxHashMap, FxHashSet};
-use wavefold_dialects::{BlockExt, BlockPtr, Constant, OpExt, OpPtr, edges};
+use wavefold_dialects::{BlockExt, BlockPtr, Constant, OpExt, OpPtr, ValueExt, edges};
 
 use super::uses::{forget, is_free, is_optional, only_describes, values_of};
 use crate::remarks::Remarks;
@@ -62,7 +62,7 @@ pub fn eliminate_dead_code(ctx: &mut Context, root: OpPtr, remarks: &mut Remarks
     let stand_in = Constant::Poison.into_op(ctx, values[0].get_type(ctx));
     for value in values {
         forget(ctx, value);
-        value.replace_all_uses_with(ctx, &stand_in.result(ctx));
+        value.replace_uses(ctx, stand_in.result(ctx));
     }
     for argument in arguments.into_iter().rev() {
         let index = argument.find_index(ctx);

@@ -17,7 +17,7 @@ use pliron_llvm::{
 use rustc_hash::{FxBuildHasher, FxHasher};
 use wavefold_dialects::{
     ATTR_KEY_DEBUG_LOCATION, ATTR_KEY_NAME, Attachments, Constant, Flags, OpExt, OpPtr, Opcode,
-    OpcodeSet, has_metadata, op_type,
+    OpcodeSet, ValueExt, has_metadata, op_type,
 };
 
 /// The flags that only promise something, so that dropping them is safe.
@@ -121,7 +121,7 @@ impl Computation {
             }
         }
         let results: Vec<_> = self.op.deref(ctx).results().zip(heir.deref(ctx).results()).collect();
-        results.into_iter().for_each(|(old, new)| old.replace_all_uses_with(ctx, &new));
+        results.into_iter().for_each(|(old, new)| old.replace_uses(ctx, new));
         Operation::erase(self.op, ctx);
     }
 }

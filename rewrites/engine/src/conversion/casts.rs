@@ -10,7 +10,7 @@ use pliron::{
     r#type::{TypeHandle, Typed},
     value::Value,
 };
-use wavefold_dialects::{Builder, OpExt, OpPtr, nested_ops_by_type};
+use wavefold_dialects::{Builder, OpExt, OpPtr, ValueExt, nested_ops_by_type};
 
 use super::types::TypeConverter;
 
@@ -52,7 +52,7 @@ pub(super) fn resolve(ctx: &mut Context, root: OpPtr, types: &TypeConverter) {
     };
     for cast in casts(ctx) {
         if let Some(source) = source_of_type(ctx, cast.operand(ctx, 0), cast.result_type(ctx)) {
-            cast.result(ctx).replace_all_uses_with(ctx, &source);
+            cast.result(ctx).replace_uses(ctx, source);
         }
     }
     let mut unused = casts(ctx);

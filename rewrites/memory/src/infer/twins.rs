@@ -179,7 +179,7 @@ impl Twins {
             retired.push((node.value, stand_in));
         }
         for &(flat, stand_in) in &retired {
-            flat.replace_all_uses_with(b.ctx, &stand_in);
+            flat.replace_uses(b.ctx, stand_in);
         }
         retired.iter().rev().for_each(|&(flat, _)| erase(b, flat));
         for (_, stand_in) in

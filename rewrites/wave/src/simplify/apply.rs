@@ -73,7 +73,7 @@ pub(super) fn apply(ctx: &mut Context, function: Function, target: Target, plan:
     for &(old, new) in &replacements {
         let new =
             std::iter::successors(Some(new), |new| heirs.get(new).copied()).last().unwrap_or(new);
-        old.replace_all_uses_with(ctx, &new);
+        old.replace_uses(ctx, new);
         heirs.insert(old, new);
     }
     replacements

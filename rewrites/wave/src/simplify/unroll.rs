@@ -114,10 +114,7 @@ impl Unrolling {
         for block in &self.blocks {
             let results = block.ops(ctx).into_iter().filter_map(|op| op.value(ctx));
             for value in block.arguments(ctx).into_iter().chain(results) {
-                latest
-                    .lookup_value(value)
-                    .iter()
-                    .for_each(|copy| value.replace_all_uses_with(ctx, copy));
+                latest.lookup_value(value).iter().for_each(|copy| value.replace_uses(ctx, *copy));
             }
         }
     }

@@ -20,7 +20,9 @@ use std::sync::Arc;
 
 use pliron::{context::Context, location, result::Result, r#type::TypeHandle};
 use rustc_hash::FxHashMap;
-use wavefold_dialects::{Module, ModuleInfo, OpPtr, SymbolId, SymbolSource, verify_symbol};
+use wavefold_dialects::{
+    Module, ModuleInfo, OpPtr, SymbolId, SymbolSource, install_memos, verify_symbol,
+};
 
 use self::{
     parser::Parser,
@@ -69,8 +71,10 @@ impl Reader {
         rule: impl FnOnce(&mut Parser) -> Parsed<T>,
     ) -> Result<T> {
         let source = &*self.source;
-        let file =
-            *self.file.get_or_insert_with(|| location::Source::new_from_file(ctx, source.name()));
+        let file = *self.file.get_or_insert_with(|| {
+            install_memos(ctx);
+            location::Source::new_from_file(ctx, source.name())
+        });
         let mut parser = Parser {
             tokens: Tokens::new(source.bytes(), start),
             ctx,

@@ -8,14 +8,15 @@ use wavefold_lds::{
     report::{self, RemarkRow},
 };
 use wavefold_pipeline::{Log, Logged};
-use wavefold_rewrite::{Limit, Outcome};
+use wavefold_rewrite::{Limit, Outcome, Remark};
 
 use super::args::{Args, ReportFormat};
 use crate::files::{Diagnostic, Input, Severity, position_of};
 
-/// Adds the log of later functions to that of earlier ones.
-pub(super) fn merge(log: &mut Log, later: Log) {
-    log.remarks.extend(later.remarks);
+/// Adds the log of later functions to that of earlier ones, less the remarks that nothing will show.
+pub(super) fn merge(args: &Args, log: &mut Log, later: Log) {
+    let is_wanted = |logged: &Logged| args.report.is_some() || is_shown(args, &logged.remark);
+    log.remarks.extend(later.remarks.into_iter().filter(is_wanted));
     log.printed += &later.printed;
     later.times.into_iter().enumerate().for_each(|(step, time)| log.add_time(step, time));
 }
@@ -25,15 +26,16 @@ pub(super) fn sort(log: &mut Log) {
     log.remarks.sort_by_key(|logged| position_of(&logged.remark.location));
 }
 
-/// The remarks that the flags ask for. Notes are always shown.
+/// Notes are always shown.
+fn is_shown(args: &Args, remark: &Remark) -> bool {
+    args.remarks || args.trace || args.verify_diagnostics || remark.outcome == Outcome::Note
+}
+
+/// The remarks that the flags ask for.
 pub(super) fn remarks(args: &Args, log: &Log) -> Vec<Diagnostic> {
-    let all = args.remarks || args.trace || args.verify_diagnostics;
-    let shown = log
-        .remarks
-        .iter()
-        .map(|logged| &logged.remark)
-        .filter(|remark| all || remark.outcome == Outcome::Note);
-    shown
+    let remarks = log.remarks.iter().map(|logged| &logged.remark);
+    remarks
+        .filter(|remark| is_shown(args, remark))
         .map(|remark| {
             let help = remark.help.as_ref().map_or(String::new(), |help| format!("; {help}"));
             let message = match remark.outcome {

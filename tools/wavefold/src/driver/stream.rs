@@ -208,7 +208,7 @@ pub(super) fn run(
     let mut intrinsics = writer.take_intrinsics();
     run_batches(&shared, ctx, &batches, args.threads_for(batches.len()), |piece| {
         intrinsics.extend(piece.intrinsics);
-        messages::merge(log, piece.log);
+        messages::merge(args, log, piece.log);
         sink(piece.text.as_bytes())
     })?;
     text.clear();

@@ -102,11 +102,7 @@ impl<'a> Parser<'a> {
     }
 
     fn flag(&mut self, allowed: Flags) -> Option<Flags> {
-        let word = self.word();
-        let found = keywords::FLAGS
-            .iter()
-            .find(|(name, flag)| allowed.contains(*flag) && name.as_bytes() == word);
-        found.map(|found| found.1).inspect(|_| self.advance())
+        self.eat_with(|word| keywords::flag(word).filter(|flag| allowed.contains(*flag)))
     }
 
     pub(super) fn flags(&mut self, allowed: Flags) -> Flags {

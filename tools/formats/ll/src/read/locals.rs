@@ -1,7 +1,7 @@
 //! The names inside a function, which may be used before they are defined.
 
 use pliron::{basic_block::BasicBlock, operation::Operation, r#type::TypeHandle, value::Value};
-use wavefold_dialects::{BlockPtr, OpExt, Opcode, Text};
+use wavefold_dialects::{BlockPtr, OpExt, Opcode, Text, ValueExt};
 
 use super::{
     parser::Parser,
@@ -117,7 +117,7 @@ impl<'a> Parser<'a> {
             }
             Some(Meaning::Value(stand_in)) => {
                 self.check_type(first, operand.ty, stand_in.ty)?;
-                stand_in.value.replace_all_uses_with(self.ctx, &operand.value);
+                stand_in.value.replace_uses(self.ctx, operand.value);
                 self.locals.stand_ins.insert(stand_in.value, operand.value);
             }
         }

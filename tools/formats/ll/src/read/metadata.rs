@@ -64,6 +64,9 @@ impl Parser<'_> {
 
     /// Puts metadata on an instruction.
     pub(super) fn attach(&self, op: OpPtr, mut attachments: Attachments) {
+        if attachments.is_empty() {
+            return;
+        }
         if let Some(&Md::Ref(node)) = attachments.get("dbg") {
             op.set_debug_location(self.ctx, node);
             attachments.retain(|kind| kind != "dbg");

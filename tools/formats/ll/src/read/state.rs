@@ -27,6 +27,20 @@ pub enum Simple {
     Array(TypeHandle, u64),
 }
 
+/// The types that are read without tokens, as LLVM spells them.
+pub const COMMON: [(&[u8], Simple); 10] = [
+    (b"i32", Simple::Int(32)),
+    (b"float", Simple::Float(FloatKind::Float)),
+    (b"i64", Simple::Int(64)),
+    (b"i1", Simple::Int(1)),
+    (b"double", Simple::Float(FloatKind::Double)),
+    (b"ptr addrspace(1)", Simple::Pointer(1)),
+    (b"ptr addrspace(3)", Simple::Pointer(3)),
+    (b"ptr addrspace(4)", Simple::Pointer(4)),
+    (b"ptr addrspace(5)", Simple::Pointer(5)),
+    (b"i8", Simple::Int(8)),
+];
+
 #[derive(Clone, Copy)]
 pub struct Named {
     pub ty: TypeHandle,
@@ -39,6 +53,7 @@ pub struct Named {
 #[derive(Default)]
 pub struct Types {
     pub simple: FxHashMap<Simple, TypeHandle>,
+    pub common: [Option<TypeHandle>; COMMON.len()],
     /// The types that were found fit for a value.
     pub of_values: FxHashSet<TypeHandle>,
     /// The key lists the parameters, then the result. The index says whether it is variadic.

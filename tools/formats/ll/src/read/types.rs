@@ -9,7 +9,7 @@ use wavefold_dialects::{
 
 use super::{
     parser::Parser,
-    state::{Named, Simple},
+    state::{COMMON, Named, Simple},
 };
 use crate::{
     error::{Parsed, Position},
@@ -101,6 +101,9 @@ impl Parser<'_> {
 
     /// A type that a value can have.
     pub(super) fn value_type(&mut self) -> Parsed<TypeHandle> {
+        if let Some(ty) = self.common_type() {
+            return Ok(ty);
+        }
         let (position, ty) = (self.position(), self.any_type()?);
         if !self.types.of_values.contains(&ty) {
             let kind = ty.kind(self.ctx);
@@ -110,6 +113,26 @@ impl Parser<'_> {
             self.types.of_values.insert(ty);
         }
         Ok(ty)
+    }
+
+    /// Takes one of the few types that most operands have, if a value or a comma follows it.
+    #[inline]
+    fn common_type(&mut self) -> Option<TypeHandle> {
+        let rest = &self.lexer.bytes[self.next.offset as usize..];
+        let (place, length) = COMMON.iter().enumerate().find_map(|(place, (spelling, _))| {
+            let ends = matches!(
+                rest.strip_prefix(*spelling)?,
+                [b',', ..] | [b' ', b'%' | b'0'..=b'9', ..]
+            );
+            ends.then_some((place, spelling.len()))
+        })?;
+        let ty = self.types.common[place].unwrap_or_else(|| self.simple(COMMON[place].1));
+        self.types.common[place] = Some(ty);
+        self.types.deepest = self.types.deepest.max(self.depth);
+        self.types.parts += 1;
+        self.tokens.lexer.at = self.next.offset as usize + length;
+        self.advance();
+        Some(ty)
     }
 
     pub(super) fn parameter_type(&mut self) -> Parsed<TypeHandle> {

@@ -63,7 +63,7 @@ impl Parser<'_> {
             if let (Some(name), Some(new)) = (op.name(self.ctx), value.defining_op()) {
                 new.set_name(self.ctx, name);
             }
-            op.result(self.ctx).replace_all_uses_with(self.ctx, &value);
+            op.result(self.ctx).replace_uses(self.ctx, value);
             Operation::erase(op, self.ctx);
         }
         Ok(())

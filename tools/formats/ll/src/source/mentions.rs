@@ -20,15 +20,26 @@ pub struct Mentions<'a> {
     open_calls: i64,
 }
 
-/// The bytes at which [`Mentions::skim`] looks closer. `c` starts `call`, and `m` ends `asm`.
-const STOPS: [bool; 256] = {
-    let (mut table, stops, mut index) = ([false; 256], b"{}[]@\";/cm", 0);
-    while index < stops.len() {
-        table[stops[index] as usize] = true;
-        index += 1;
+/// Whether [`Mentions::skim`] looks closer at a byte. `call` has a double `l`, and `asm` ends in `sm`.
+fn is_stop(byte: u8, next: u8) -> bool {
+    let is = |wanted: u8| byte == wanted;
+    // Without a branch, so that a chunk is tested at once.
+    (is(b'{') | is(b'}') | is(b'[') | is(b']') | is(b'@') | is(b'"') | is(b';') | is(b'/'))
+        | (is(b'l') & (next == b'l'))
+        | (is(b's') & (next == b'm'))
+}
+
+fn next_stop(bytes: &[u8], mut at: usize) -> Option<usize> {
+    const CHUNK: usize = 16;
+    while let Some(chunk) = bytes[at..].first_chunk::<{ CHUNK + 1 }>() {
+        let stops: [u8; CHUNK] = std::array::from_fn(|at| is_stop(chunk[at], chunk[at + 1]).into());
+        match u128::from_le_bytes(stops) {
+            0 => at += CHUNK,
+            stops => return Some(at + stops.trailing_zeros() as usize / 8),
+        }
     }
-    table
-};
+    (at..bytes.len()).find(|at| is_stop(bytes[*at], bytes.get(at + 1).copied().unwrap_or(0)))
+}
 
 /// Whether `word` stands at `start` as a keyword, rather than in a name or as a label.
 fn is_keyword(bytes: &[u8], start: usize, word: &[u8]) -> bool {
@@ -49,16 +60,12 @@ impl<'a> Mentions<'a> {
     pub fn skim(&mut self, lexer: &mut Lexer<'a>, open: u8) -> bool {
         let (bytes, mut at, mut depth) = (lexer.bytes, lexer.at, 1u32);
         while depth > 0 {
-            let Some(gap) = bytes[at..].iter().position(|byte| STOPS[usize::from(*byte)]) else {
-                return false;
-            };
-            let stop = at + gap;
+            let Some(stop) = next_stop(bytes, at) else { return false };
             at = stop + 1;
+            let starts = |back, word| is_keyword(bytes, stop.saturating_sub(back), word);
             match bytes[stop] {
-                b'c' => self.open_calls += i64::from(is_keyword(bytes, stop, b"call")),
-                b'm' => {
-                    self.open_calls -= i64::from(is_keyword(bytes, stop.saturating_sub(2), b"asm"))
-                }
+                b'l' => self.open_calls += i64::from(starts(2, b"call")),
+                b's' => self.open_calls -= i64::from(starts(1, b"asm")),
                 b'/' if bytes.get(at) != Some(&b'*') => {}
                 b'"' | b';' | b'/' => match lexer.end_of_quoted(stop) {
                     Some(end) => at = end,

@@ -126,6 +126,22 @@ pub fn parse(kind: FloatKind, text: &str, payload: Option<&str>) -> Option<u128>
     }
 }
 
+fn push_bits(out: &mut String, double: u64) {
+    let digit = |place: u32| char::from(b"0123456789ABCDEF"[(double >> (4 * place)) as usize % 16]);
+    out.push_str("0x");
+    out.extend((0..=double.max(1).ilog2() / 4).rev().map(digit));
+}
+
+/// A quick test that spares most constants the search for their shortest form.
+fn may_have_seven_digits(value: f64) -> bool {
+    if !(1e-200..1e200).contains(&value.abs()) {
+        return true;
+    }
+    // Eight digits, since the logarithm may round across a whole number.
+    let digits = value * 10f64.powi(7 - value.abs().log10().floor() as i32);
+    (digits - digits.round()).abs() < 1e-3
+}
+
 /// Appends a constant as LLVM 22 writes it: seven digits where they are exact, else its bits.
 pub fn push(out: &mut String, kind: FloatKind, bits: u128) {
     const INFALLIBLE: &str = "a string takes any text";
@@ -135,6 +151,9 @@ pub fn push(out: &mut String, kind: FloatKind, bits: u128) {
     }
     let double = if kind == FloatKind::Float { widen(bits as u32) } else { bits as u64 };
     let (value, start) = (f64::from_bits(double), out.len());
+    if !may_have_seven_digits(value) {
+        return push_bits(out, double);
+    }
     // The shortest form that reads back as the same value.
     write!(out, "{value:e}").expect(INFALLIBLE);
     let short = out[start..]
@@ -145,7 +164,7 @@ pub fn push(out: &mut String, kind: FloatKind, bits: u128) {
     });
     let Some((length, has_point, power)) = short else {
         out.truncate(start);
-        return write!(out, "0x{double:X}").expect(INFALLIBLE);
+        return push_bits(out, double);
     };
     out.truncate(start + length);
     out.push_str(if has_point { "" } else { "." });

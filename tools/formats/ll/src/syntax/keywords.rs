@@ -81,6 +81,11 @@ macro_rules! flags {
     ($($word:literal $flag:ident)+) => {
         /// Each flag with its word, in the order that LLVM writes them.
         pub const FLAGS: &[(&str, Flags)] = &[$(($word, Flags::$flag)),+];
+
+        pub fn flag(word: &[u8]) -> Option<Flags> {
+            $(if word == $word.as_bytes() { return Some(Flags::$flag); })+
+            None
+        }
     };
 }
 

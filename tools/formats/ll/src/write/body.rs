@@ -1,6 +1,10 @@
 //! Blocks, with their arguments as phis, and terminators.
 
-use pliron::{linked_list::ContainsLinkedList, result::Result, r#type::Typed};
+use pliron::{
+    linked_list::ContainsLinkedList,
+    result::Result,
+    r#type::{TypeHandle, Typed},
+};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use wavefold_dialects::{
@@ -38,7 +42,11 @@ pub struct Body {
 }
 
 impl Printer<'_> {
-    pub(super) fn name_body(&mut self, blocks: Vec<BlockPtr>) -> Result<Body> {
+    pub(super) fn name_body(
+        &mut self,
+        blocks: Vec<BlockPtr>,
+        parameters: &[TypeHandle],
+    ) -> Result<Body> {
         let ctx = self.ctx;
         let mut body = Body {
             blocks: Vec::with_capacity(blocks.len()),
@@ -57,11 +65,9 @@ impl Printer<'_> {
             };
             let phis_label = (!body.blocks.is_empty()).then(|| name(self));
             for (index, argument) in block.deref(ctx).arguments().enumerate() {
-                self.names.define(
-                    argument,
-                    argument.get_type(ctx),
-                    Some(block.phi(ctx, index).name),
-                );
+                let known = parameters.get(index).filter(|_| body.blocks.is_empty());
+                let ty = known.copied().unwrap_or_else(|| argument.get_type(ctx));
+                self.names.define(argument, ty, Some(block.phi(ctx, index).name));
             }
             let label = phis_label.unwrap_or_else(|| name(self));
             for op in block.deref(ctx).iter(ctx) {

@@ -30,7 +30,10 @@ impl Printer<'_> {
             (function.signature(ctx), SymbolText::of(ctx, op), op.attachments(ctx));
         let (result, types, variadic) =
             function.function_type(ctx).function_parts(ctx).expect("a function type");
-        let body = function.entry(ctx).map(|_| self.name_body(function.blocks(ctx))).transpose()?;
+        let body = function
+            .entry(ctx)
+            .map(|_| self.name_body(function.blocks(ctx), &types))
+            .transpose()?;
         match body {
             Some(_) => self.text("\ndefine "),
             None => self.text("\ndeclare").attachments(" ", &attachments).text(" "),
