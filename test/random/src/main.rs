@@ -40,6 +40,9 @@ enum Command {
         /// through the back ends of LLVM 22 and 23
         #[arg(long)]
         llvm: bool,
+        /// Go on only through `opt -O3` and back into the simulator, which is several times as fast
+        #[arg(long, conflicts_with = "llvm")]
+        optimizer: bool,
         /// How many failures of each stage are shrunk, which is slow
         #[arg(long, value_name = "COUNT", default_value_t = 3)]
         shrink: u64,
@@ -78,12 +81,14 @@ fn main() -> io::Result<ExitCode> {
             }
             Ok(ExitCode::SUCCESS)
         }
-        Command::Check { seeds, llvm, shrink, failures } => Ok(check(
-            &seeds,
-            if llvm { Trial::through_llvm } else { Trial::new },
-            shrink,
-            &failures,
-        )),
+        Command::Check { seeds, llvm, optimizer, shrink, failures } => {
+            let draw = match (llvm, optimizer) {
+                (true, _) => Trial::through_llvm,
+                (_, true) => Trial::through_optimizer,
+                _ => Trial::new,
+            };
+            Ok(check(&seeds, draw, shrink, &failures))
+        }
     }
 }
 

@@ -6,6 +6,14 @@ use crate::{
     llvm::{self, ASSEMBLER, BACK_END_22, BACK_END_23, OPTIMIZERS},
 };
 
+/// The last stage that a trial takes.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Reach {
+    /// `opt -O3` alone, which also verifies its input.
+    Optimizer,
+    BackEnds,
+}
+
 /// What the stages after Wavefold need to know of a trial.
 pub(crate) struct Onward<'a> {
     pub source: &'a Source,
@@ -16,8 +24,11 @@ pub(crate) struct Onward<'a> {
 
 impl Onward<'_> {
     /// Returns the stages that fail on the input too, for which we are not to blame.
-    pub fn follow(&self, lowered: &str) -> Result<Vec<Failure>, Failure> {
-        llvm::run(ASSEMBLER, lowered).map_err(|error| failure(ASSEMBLER, error))?;
+    pub fn follow(&self, lowered: &str, reach: Reach) -> Result<Vec<Failure>, Failure> {
+        let is_whole = reach == Reach::BackEnds;
+        if is_whole {
+            llvm::run(ASSEMBLER, lowered).map_err(|error| failure(ASSEMBLER, error))?;
+        }
         let mut excused = Vec::new();
         let mut blame =
             |ours: Result<(), Failure>, alone: &dyn Fn(&str) -> Result<(), Failure>| match ours {
@@ -31,10 +42,13 @@ impl Onward<'_> {
             llvm::run(optimizer, text).map_err(|error| failure(optimizer, error))
         };
         let mut optimized = String::new();
-        for optimizer in OPTIMIZERS {
+        for optimizer in OPTIMIZERS.into_iter().skip(usize::from(!is_whole)) {
             optimized = optimize(optimizer, lowered)?;
             let alone = |input: &str| (self.compare)(optimizer, &optimize(optimizer, input)?);
             blame((self.compare)(optimizer, &optimized), &alone)?;
+        }
+        if !is_whole {
+            return Ok(excused);
         }
 
         let planned = planned_lds(lowered);

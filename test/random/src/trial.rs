@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
 use rustc_hash::FxHashSet;
-use wavefold_analysis::Uniformity;
+use wavefold_analysis::{Shortcut, Uniformity};
 use wavefold_dialects::prelude::*;
 use wavefold_dialects::{Cfg, Module, verify_module};
 use wavefold_pass::{Facts, FloatAtomics, Settings};
@@ -18,7 +18,7 @@ use crate::{
     Kernel, Profile, Source,
     failure::{Failure, failure},
     llvm,
-    onward::Onward,
+    onward::{Onward, Reach},
 };
 
 /// A chip of each family, with each size of wave.
@@ -74,8 +74,8 @@ pub struct Trial {
     group_by_address: bool,
     hide_from_llc: bool,
     per_workgroup: bool,
-    /// Whether the output goes on through LLVM.
-    through_llvm: bool,
+    /// How far the output goes on through LLVM, if at all.
+    reach: Option<Reach>,
     /// For kernels that bear it, the schedule that their lowered forms run under.
     schedule: Option<u64>,
 }
@@ -92,16 +92,22 @@ pub struct Passed {
 impl Trial {
     /// The same seed always gives the same trial.
     pub fn new(seed: u64) -> Self {
-        Self::draw(seed, false)
+        Self::draw(seed, None)
     }
 
     /// A trial whose output goes on through LLVM's assembler, its optimizer and two back ends. The
     /// optimizer may regroup lanes, so the kernel's results do not depend on their order.
     pub fn through_llvm(seed: u64) -> Self {
-        Self::draw(seed, true)
+        Self::draw(seed, Some(Reach::BackEnds))
     }
 
-    fn draw(seed: u64, through_llvm: bool) -> Self {
+    /// The same trial, as far as `opt -O3`.
+    pub fn through_optimizer(seed: u64) -> Self {
+        Self::draw(seed, Some(Reach::Optimizer))
+    }
+
+    fn draw(seed: u64, reach: Option<Reach>) -> Self {
+        let through_llvm = reach.is_some();
         let mut random = Rng::with_seed(!seed);
         let chip = CHIPS[random.usize(..CHIPS.len())];
         let order_independent = random.u8(..5) == 0 || through_llvm;
@@ -125,7 +131,7 @@ impl Trial {
             hide_from_llc: random.u8(..6) != 0,
             // It changes the order in which updates arrive.
             per_workgroup: order_independent && random.u8(..3) == 0,
-            through_llvm,
+            reach,
             schedule: order_independent.then(|| random.u64(..1000)),
         }
     }
@@ -181,7 +187,7 @@ impl Trial {
     fn attempt(&self, each_pass: bool) -> Result<Passed, Failure> {
         let (source, settings) = (&self.source, self.settings());
         let ctx = &mut Context::new();
-        let mut module = read(ctx, source.text.clone())?;
+        let mut module = read(ctx, &source.text)?;
         let mut launch =
             launch(source).target(settings.target.expect("it was set")).wave_size(self.chip.1);
         let expected = run_checking_uniformity(ctx, &module, &launch, &settings)?;
@@ -227,7 +233,7 @@ impl Trial {
             .map_err(|error| failure("the writer", error.err))?;
         let compare_text = |stage: &str, text: &str| {
             let ctx = &mut Context::new();
-            let module = read(ctx, text.into()).map_err(|error| failure(stage, error.cause))?;
+            let module = read(ctx, text).map_err(|error| failure(stage, error.cause))?;
             compare(stage, ctx, &module)
         };
         compare_text("the written text", &text)?;
@@ -240,10 +246,9 @@ impl Trial {
         let onward = Onward { source, chip: self.chip, compare: &compare_text };
         Ok(Passed {
             fired: fired.map(|remark| remark.source).collect(),
-            excused: if self.through_llvm && !each_pass {
-                onward.follow(&text)?
-            } else {
-                Vec::new()
+            excused: match self.reach.filter(|_| !each_pass) {
+                Some(reach) => onward.follow(&text, reach)?,
+                None => Vec::new(),
             },
         })
     }
@@ -273,10 +278,8 @@ fn first_race(outcome: &Outcome) -> Option<&Fault> {
     outcome.warnings().iter().find(|fault| matches!(fault.kind, FaultKind::Race { .. }))
 }
 
-fn read(ctx: &mut Context, text: String) -> Result<Module, Failure> {
-    let source = wavefold_ll::Source::new("random.ll", text, None)
-        .map_err(|error| failure("the reader", error))?;
-    source.read_module(ctx).map_err(|error| failure("the reader", error.err))
+fn read(ctx: &mut Context, text: &str) -> Result<Module, Failure> {
+    wavefold_ll::read(ctx, "random.ll", text).map_err(|error| failure("the reader", error.err))
 }
 
 fn launch(source: &Source) -> Launch<'static> {
@@ -302,7 +305,17 @@ fn run_checking_uniformity(
         let facts = Facts::of(ctx, function, module, settings)
             .map_err(|error| failure("the input", error.err))?;
         let analysis = Uniformity::new(ctx, function, &Cfg::new(ctx, function), &facts);
+        let shortcut = Shortcut::new(ctx, function, &facts);
         for op in function.ops(ctx) {
+            let disagrees = |value: &Value| {
+                shortcut.is_uniform(ctx, *value) == Some(!analysis.is_uniform_at(ctx, *value, op))
+            };
+            if op.opcode(ctx).is_atomic() && op.operands(ctx).iter().any(disagrees) {
+                return Err(failure(
+                    "the uniformity analysis",
+                    "its shortcut gives another answer",
+                ));
+            }
             let operands = op.operands(ctx).into_iter().enumerate();
             uniform.extend(
                 operands
