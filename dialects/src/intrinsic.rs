@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use self::row::Row;
 use crate::{
-    Meaning, MemoryEffect,
+    Meaning, MemoryEffect, OpcodeSet,
     form::Form,
     signature::{self, Types},
 };
@@ -169,6 +169,13 @@ pub fn intrinsic_of(
 ) -> Option<String> {
     let (stem, row) = OF_OPS.iter().find(|(_, row)| row.form == Some(form))?;
     Intrinsic { stem, row }.name_for(ctx, result, arguments)
+}
+
+/// The opcodes whose ops may be one intrinsic.
+pub fn intrinsic_opcodes() -> OpcodeSet {
+    let mut opcodes = OpcodeSet::default();
+    OF_OPS.iter().filter_map(|(_, row)| row.form).for_each(|form| opcodes.insert(form.opcode()));
+    opcodes
 }
 
 /// The memory that the intrinsic `name` reads and writes, or `None` if it is not a load, a store or

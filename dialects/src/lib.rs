@@ -67,7 +67,9 @@ pub use function::{Convention, Function, SymbolText};
 pub use gep::{Gep, Offset};
 pub use global::{Global, Initializer};
 pub use handles::{BlockPtr, OpPtr};
-pub use intrinsic::{Intrinsic, intrinsic_memory_effects, intrinsic_of, memory_intrinsics};
+pub use intrinsic::{
+    Intrinsic, intrinsic_memory_effects, intrinsic_of, intrinsic_opcodes, memory_intrinsics,
+};
 pub use layout::{DataLayout, TypeLayout};
 pub use macros::OpDoc;
 pub use meaning::{Conduct, Lanes, Meaning, MemoryEffect};

@@ -32,6 +32,7 @@ macro_rules! define_ops {
         pub(crate) use each_op;
 
         /// The ops of this module.
+        #[doc(hidden)]
         pub const OPS: &[$crate::OpDoc] =
             &[$($crate::OpDoc { name: $id, doc: concat!($($doc, "\n"),+) }),+];
     };

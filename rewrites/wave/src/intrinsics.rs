@@ -10,7 +10,7 @@ use pliron_llvm::ops::{
 use wavefold_dialects::{
     Form, Intrinsic, OpcodeSet,
     amdgpu::{BufferAtomic, DppMove, Permlane},
-    intrinsic_of,
+    intrinsic_of, intrinsic_opcodes,
     prelude::*,
 };
 use wavefold_pass::Facts;
@@ -128,8 +128,9 @@ impl Pattern for ToIntrinsic {
     type Plan = String;
 
     fn op_types(&self) -> Vec<TypeId> {
-        let others = OpcodeSet::of(&[Opcode::IsSpace, Opcode::BufferAtomic, Opcode::Live]);
-        OpcodeSet::GPU.union(OpcodeSet::LANE_MOVES).union(others).op_types()
+        // The other `gpu` ops are told to run `lower-wave`.
+        let others = OpcodeSet::GPU.union(OpcodeSet::of(&[Opcode::BufferAtomic]));
+        intrinsic_opcodes().union(others).op_types()
     }
 
     fn check(&self, ctx: &Context, AnyOp(op): AnyOp) -> Match<String> {

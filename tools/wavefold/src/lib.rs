@@ -65,19 +65,12 @@ pub use wavefold_wave::Wave;
 
 /// The ops that every GPU has, with their properties.
 pub mod gpu {
-    pub use wavefold_dialects::gpu::{
-        AtomicCmpxchgOp, AtomicLoadOp, AtomicRmwOp, AtomicStoreOp, BallotOp, Barrier, BarrierOp,
-        Combiner, ElectOp, Id, IdOp, LaneCountOp, LaneRankOp, ReadFirstLaneOp, ReadLaneOp,
-        ReduceOp, Reduction, Scan, ScanOp, Shuffle, ShuffleOp, Vote, VoteOp,
-    };
+    pub use wavefold_dialects::gpu::*;
 }
 
 /// The ops that only AMD's chips have, with their properties.
 pub mod amdgpu {
-    pub use wavefold_dialects::amdgpu::{
-        ApertureOp, BufferAtomic, BufferAtomicOp, Cast, CastOp, DppMove, DppOp, IsSpaceOp, LiveOp,
-        Permlane, Permlane64Op, PermlaneX16Op, SetInactiveOp, Space, StrictWwmOp, WriteLaneOp,
-    };
+    pub use wavefold_dialects::amdgpu::*;
 }
 
 /// What your own ops can tell the passes.
