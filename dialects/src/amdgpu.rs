@@ -36,6 +36,9 @@ define_ops! {
     /// `(value) -> value`. Ends whole-wave mode: the operand is computed with every lane on, and the active
     /// lanes get a copy.
     StrictWwmOp = "amdgpu.strict_wwm";
+    /// `(i32 or i64) -> i1`. This lane's bit of a mask, which must be the same in all active lanes and
+    /// have one bit for each lane of the wave.
+    InverseBallotOp = "amdgpu.inverse_ballot";
     /// `() -> i1`. False in the helper lanes of a pixel shader, which are active but may not write memory.
     LiveOp = "amdgpu.live";
 }

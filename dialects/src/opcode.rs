@@ -257,8 +257,9 @@ opcodes! {
         StrictWwm "amdgpu.strict_wwm" {"value(=)"} =
             Meaning::of(Computes).convergent().needs("wwm"), amdgpu::StrictWwmOp;
     }
-    /// `amdgpu` ops of pixel shaders.
-    PIXELS {
+    /// `amdgpu` ops that give a lane its bit of a mask.
+    LANE_BITS {
+        InverseBallot "amdgpu.inverse_ballot" {"i1(int)"} = CROSS_LANE, amdgpu::InverseBallotOp;
         Live "amdgpu.live" {"i1()"} = Meaning::of(Observes).divergent(), amdgpu::LiveOp;
     }
     /// The `amdgpu` ops between LDS variables and their addresses.
@@ -369,7 +370,7 @@ impl OpcodeSet {
         Self::VOTES.union(Self::LANE_READS).union(Self::FOLDS).union(Self::OTHER_GPU);
     /// The `amdgpu` ops that LLVM has no instruction for.
     pub const AMDGPU: Self =
-        Self::LANE_MOVES.union(Self::LDS).union(Self::AMDGPU_MEMORY).union(Self::PIXELS);
+        Self::LANE_MOVES.union(Self::LDS).union(Self::AMDGPU_MEMORY).union(Self::LANE_BITS);
 
     /// These opcodes.
     pub const fn of(opcodes: &[Opcode]) -> Self {

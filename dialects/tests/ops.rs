@@ -83,6 +83,7 @@ fn every_op(b: &mut Builder, word: Value, flag: Value) {
     b.set_inactive(word, word);
     b.strict_wwm(word);
     b.live();
+    b.simple(Opcode::InverseBallot, bool, vec![word]);
 }
 
 /// Each op's name and its own attribute.

@@ -6,6 +6,7 @@
 ; RUN: %{run} saturated | FileCheck %s --check-prefix=SATURATED
 ; RUN: %{run} fields | FileCheck %s --check-prefix=FIELDS
 ; RUN: %{run} dots | FileCheck %s --check-prefix=DOTS
+; RUN: %{run} doubled | FileCheck %s --check-prefix=DOUBLED
 ; RUN: %{run} halves | FileCheck %s --check-prefix=HALVES
 ; RUN: wavefold-run %s --group-size 2 --kernel scoped_arrays | FileCheck %s --check-prefix=STACK
 ; RUN: not %{run} variadic 2>&1 | FileCheck %s --check-prefix=VARIADIC
@@ -24,6 +25,13 @@ define <2 x i64> @rounded() {
 define { <2 x float>, <2 x float> } @parts() {
   %parts = call { <2 x float>, <2 x float> } @llvm.modf.v2f32(<2 x float> <float -2.75, float 0x7FF0000000000000>)
   ret { <2 x float>, <2 x float> } %parts
+}
+
+; 0x80000005 becomes 0xC000000000000033.
+; DOUBLED: returned: i64[1]: -4611686018427387853
+define i64 @doubled() {
+  %doubled = call i64 @llvm.amdgcn.s.bitreplicate(i32 -2147483643)
+  ret i64 %doubled
 }
 
 ; ANGLE: returned: f32[1]: 2.3561945

@@ -59,6 +59,7 @@ pub(super) const ROWS: &[Row] = &[
     op("is.shared", "i1(p0)", Form::IsSpace(Lds)),
     op("is.private", "i1(p0)", Form::IsSpace(Private)),
     op("ballot", "int(i1)", Plain(Opcode::Ballot)),
+    op("inverse.ballot", "i1(int)", Plain(Opcode::InverseBallot)),
     op("readlane", "any(= i32)", Plain(Opcode::ReadLane)),
     op("readfirstlane", "any(=)", Plain(Opcode::ReadFirstLane)),
     op("update.dpp", "any(= = i32! i32! i32! i1!)", Plain(Opcode::Dpp)),
@@ -117,7 +118,6 @@ pub(super) const ROWS: &[Row] = &[
     row("icmp", "int(int $0 i32!)", CROSS_LANE.uniform()),
     row("fcmp", "int(float $0 i32!)", CROSS_LANE.uniform()),
     row("wave.reduce.*", "any(= i32!)", CROSS_LANE.uniform()),
-    row("inverse.ballot", "i1(int)", CROSS_LANE),
     row("ds.bpermute ds.bpermute.fi.b32 ds.permute", "i32(i32 i32)", CROSS_LANE),
     row("ds.swizzle", "i32(i32 i32!)", CROSS_LANE),
     row("mov.dpp", "any(= i32! i32! i32! i1!)", CROSS_LANE),
@@ -130,7 +130,8 @@ pub(super) const ROWS: &[Row] = &[
     row("wqm.vote", "i1(i1)", CROSS_LANE),
     row("wwm", "any(=)", Opcode::StrictWwm.meaning()),
     row("wqm softwqm strict.wqm", "any(=)", COMPUTES.convergent()),
-    row("set.inactive.chain.arg s.bitreplicate s.quadmask s.wqm", "", COMPUTES.convergent()),
+    row("s.bitreplicate", "i64(i32)", COMPUTES.convergent()),
+    row("set.inactive.chain.arg s.quadmask s.wqm", "", COMPUTES.convergent()),
     row("if.break", "", CROSS_LANE.uniform()),
 
     // Buffers. A structured access has an index before its offsets, and a typed one a format after them.

@@ -6,6 +6,7 @@ use wavefold_dialects::{Form, Opcode};
 use super::emitter::Supported;
 use super::translator::Translator;
 use super::wave::Operand::{Each, Same};
+use crate::arithmetic::IntOp;
 use crate::program::{Id, WaveOp};
 use crate::races::{Reach, Synchronization};
 use crate::shape::{Part, Shape};
@@ -51,6 +52,11 @@ impl Translator<'_> {
                 .collect::<Supported<_>>()?,
             (Form::Plain(opcode), _) => match (opcode, operands) {
                 (Opcode::Live, []) => scalar(e.id(Id::Live)),
+                (Opcode::InverseBallot, [mask]) => {
+                    let lane = e.id(Id::Lane);
+                    let shifted = e.int(IntOp::LShr, 64, mask[0].reg(), lane);
+                    scalar(e.int_with(IntOp::And, 64, shifted, 1))
+                }
                 (Opcode::Ballot, [condition]) => {
                     vec![e.ballot(condition[0].reg(), shape.scalars[0])]
                 }

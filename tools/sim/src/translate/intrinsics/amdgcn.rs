@@ -67,6 +67,7 @@ impl IntrinsicCall<'_> {
             "sdot2" | "udot2" => return self.dot_product(e, 2, name == "sdot2").map(Some),
             "sdot4" | "udot4" => return self.dot_product(e, 4, name == "sdot4").map(Some),
             "sdot8" | "udot8" => return self.dot_product(e, 8, name == "sdot8").map(Some),
+            "s.bitreplicate" => return self.doubled_bits(e).map(Some),
             "cvt.pkrtz" => return self.pack_halves(e).map(Some),
             _ if name.contains(".buffer.") => return self.buffer_access(e, name),
             _ => return self.between_lanes(e, name),

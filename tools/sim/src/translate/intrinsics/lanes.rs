@@ -24,11 +24,6 @@ impl IntrinsicCall<'_> {
                 let condition = self.comparison(e)?;
                 vec![e.ballot(condition, self.result_scalar()?)]
             }
-            "inverse.ballot" => {
-                let lane = e.id(Id::Lane);
-                let shifted = e.int(IntOp::LShr, 64, self.reg(0)?, lane);
-                self.result(e.int_with(IntOp::And, 64, shifted, 1))?
-            }
             "mbcnt.lo" => self.result(e.count_below(self.reg(0)?, 0, self.reg(1)?))?,
             "mbcnt.hi" => self.result(e.count_below(self.reg(0)?, 32, self.reg(1)?))?,
             "wwm" => e.across_lanes(WaveOp::LeaveWholeWave, first, &[]),

@@ -32,6 +32,17 @@ impl IntrinsicCall<'_> {
         self.result(e.int_with(IntOp::And, 64, sum, u32::MAX.into()))
     }
 
+    /// Each bit of a word twice.
+    pub(super) fn doubled_bits(&self, e: &mut Emitter) -> Supported<Vec<Part>> {
+        let (word, mut doubled) = (self.reg(0)?, e.constant(0));
+        for place in 0..32 {
+            let bit = e.int_with(IntOp::And, 64, word, 1 << place);
+            let pair = e.int_with(IntOp::Mul, 64, bit, 0b11 << place);
+            doubled = e.int(IntOp::Or, 64, doubled, pair);
+        }
+        self.result(doubled)
+    }
+
     /// Two floats as halves, rounded toward zero.
     pub(super) fn pack_halves(&self, e: &mut Emitter) -> Supported<Vec<Part>> {
         let (from, to) = (Format::Single, Format::Half);
