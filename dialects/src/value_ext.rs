@@ -74,6 +74,12 @@ pub trait ValueExt: Copy + Into<Value> {
         users.filter(|op| !op.opcode(ctx).is_annotation()).collect()
     }
 
+    /// Whether it has one of those [users](ValueExt::users).
+    fn has_users(self, ctx: &Context) -> bool {
+        let mut uses = self.into().uses(ctx).into_iter();
+        uses.any(|r#use| !r#use.user_op().opcode(ctx).is_annotation())
+    }
+
     /// Gives its uses to another value, and tells no driver.
     fn replace_uses(self, ctx: &Context, new: Value) {
         replace_repeated_uses(ctx, self.into(), new);

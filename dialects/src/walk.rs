@@ -57,15 +57,13 @@ pub fn nested_ops_by_type(
     root: Ptr<Operation>,
     is_wanted: &mut dyn FnMut(TypeId) -> bool,
 ) -> Vec<Ptr<Operation>> {
-    let mut own;
-    let mut installed = memo::find::<OpTypes>(ctx).map(|memo| memo.borrow_mut());
-    let memo = match &mut installed {
-        Some(memo) => &mut **memo,
-        None => {
-            own = OpTypes::default();
-            &mut own
-        }
+    let Some(memo) = memo::find::<OpTypes>(ctx) else {
+        let mut verdicts = FxHashMap::default();
+        let mut ops = nested_ops(ctx, root);
+        ops.retain(|op| *verdicts.entry(op_type(ctx, *op)).or_insert_with_key(|it| is_wanted(*it)));
+        return ops;
     };
+    let memo = &mut *memo.borrow_mut();
     let verdicts = vec![None; memo.types.len()];
     let mut sieve = Sieve { ctx, memo, is_wanted, verdicts, kept: Vec::with_capacity(32) };
     walk(ctx, root, |op| {

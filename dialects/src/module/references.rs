@@ -3,10 +3,13 @@
 use pliron::{context::Context, identifier::Identifier};
 
 use crate::{
-    Call, Callee, Constant, Global, Initializer, ModuleInfo, OpExt, OpPtr, Opcode, References,
-    interfaces,
+    Call, Callee, Constant, Global, Initializer, ModuleInfo, OpExt, OpPtr, Opcode, OpcodeSet,
+    References, interfaces,
     lds::{Slot, Variable},
 };
+
+const NAMING: OpcodeSet =
+    OpcodeSet::LITERALS.union(OpcodeSet::LDS).union(OpcodeSet::of(&[Opcode::Call, Opcode::Other]));
 
 impl References {
     /// What a function, variable or alias names.
@@ -18,7 +21,8 @@ impl References {
         {
             constant.for_each_symbol(&mut take);
         }
-        for op in crate::nested_ops(ctx, symbol) {
+        let may_name = &mut |op_type| NAMING.contains(Opcode::of_type(op_type));
+        for op in crate::nested_ops_by_type(ctx, symbol, may_name) {
             match op.opcode(ctx) {
                 opcode @ (Opcode::Constant | Opcode::AddressOf) => {
                     Constant::of_op(ctx, op, opcode)

@@ -1,7 +1,7 @@
 //! Which lanes are sure to be active in each block.
 
 use rustc_hash::FxHashSet;
-use wavefold_dialects::{Adjacency, Cfg, Dominators, prelude::*};
+use wavefold_dialects::{Adjacency, Cfg, Dominators, OpcodeSet, prelude::*};
 use wavefold_pass::{Analysis, Facts, FunctionScope};
 
 use crate::uniformity::Uniformity;
@@ -33,7 +33,8 @@ impl ActiveLanes {
         uniformity: &Uniformity,
     ) -> Self {
         let is_launched = facts.is_launched() && !facts.spirv;
-        if !is_launched || function.ops(ctx).into_iter().any(|op| Self::may_end_lanes(ctx, op)) {
+        let calls = || function.ops_among(ctx, OpcodeSet::of(&[Opcode::Call]));
+        if !is_launched || calls().into_iter().any(|op| Self::may_end_lanes(ctx, op)) {
             return Self::default();
         }
         let Some(apart) = blocks_run_apart(cfg, uniformity) else { return Self::default() };

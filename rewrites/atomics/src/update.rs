@@ -64,7 +64,7 @@ impl Update {
     }
 
     pub fn result_is_used(self, ctx: &Context) -> bool {
-        !self.op.result(ctx).users(ctx).is_empty()
+        self.op.result(ctx).has_users(ctx)
     }
 
     /// The address, `bytes` further on.

@@ -108,7 +108,7 @@ fn used_arguments(scope: &FunctionScope) -> Match<Vec<Argument>> {
             start.saturating_add(end) <= i32::MAX as u64,
             "the arguments take more than 2 GiB"
         );
-        if room.size > 0 && !parameter.users(ctx).is_empty() {
+        if room.size > 0 && parameter.has_users(ctx) {
             arguments.push(Argument {
                 parameter,
                 index,

@@ -11,7 +11,7 @@ use pliron::{
     result::Result,
 };
 use wavefold_dialects::{
-    Call, Module, Name, OpExt, OpPtr, Opcode, OpcodeSet, SymbolKind, verify_op,
+    Call, Module, Name, OpExt, OpPtr, Opcode, OpcodeSet, SymbolKind, install_memos, verify_op,
 };
 use wavefold_lds::LdsReport;
 use wavefold_pass::Settings;
@@ -91,6 +91,7 @@ impl Lower {
 
     /// Lowers a module without a pass manager. After an error the module is partly lowered.
     pub fn run_on(&mut self, ctx: &mut Context, op: ModuleOp) -> Result<()> {
+        install_memos(ctx);
         let mut module = Module::of(ctx, op)?;
         let is_defined = |name: &str| {
             let symbol = module.find(&Name::Text(name.into())).map(|id| &module[id]);

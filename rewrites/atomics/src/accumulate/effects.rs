@@ -171,7 +171,7 @@ impl Reader<'_> {
         let ctx = self.ctx;
         let looks =
             Update::of(ctx, op).is_none_or(|it| it.kind == RmwKind::Xchg || only_reads(ctx, op));
-        looks && op.value(ctx).is_some_and(|seen| !seen.users(ctx).is_empty())
+        looks && op.value(ctx).is_some_and(|seen| seen.has_users(ctx))
     }
 
     /// `None` for memory that never changes.

@@ -126,9 +126,8 @@ fn discard_if_dead(b: &mut Builder, op: OpPtr, most: Ordering) {
         None => op.meaning(ctx).is_removable() && !op.is_debug(ctx),
     };
     let is_shown_constant = op.opcode(ctx).is_literal() && op.deref(ctx).has_use();
-    let is_dead = has_no_effect
-        && !is_shown_constant
-        && op.deref(ctx).results().all(|it| it.users(ctx).is_empty());
+    let is_dead =
+        has_no_effect && !is_shown_constant && op.deref(ctx).results().all(|it| !it.has_users(ctx));
     if is_dead {
         discard(b, op);
     }

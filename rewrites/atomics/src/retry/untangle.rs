@@ -48,7 +48,7 @@ impl Tangle {
         (entry.opcode(ctx) == Opcode::Br).then_some(())?;
 
         let passed = exit.1.target.arguments(ctx).into_iter().zip(exit.1.operands.clone());
-        let passed = passed.filter(|(argument, _)| !argument.users(ctx).is_empty());
+        let passed = passed.filter(|(argument, _)| argument.has_users(ctx));
         let passed: Vec<_> = passed.map(|(_, index)| exit.0.operand(ctx, index)).collect();
         let mut live_out = values_in(ctx, blocks);
         live_out.retain(|it| passed.contains(it) || !it.users(ctx).iter().all(is_inside));

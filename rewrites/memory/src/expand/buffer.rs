@@ -27,7 +27,7 @@ pub(super) fn why_impossible(
 
 /// Whether `target` has an instruction for the buffer atomic.
 pub(super) fn is_native(ctx: &Context, around: &Surroundings, target: Target, op: OpPtr) -> bool {
-    let (ty, is_used) = (op.result_type(ctx), !op.result(ctx).users(ctx).is_empty());
+    let (ty, is_used) = (op.result_type(ctx), op.result(ctx).has_users(ctx));
     let kind = op.props::<BufferAtomic>(ctx).kind;
     target.has_buffer_atomic(kind, around.atomic_type(ctx, ty), is_used)
 }

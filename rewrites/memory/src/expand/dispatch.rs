@@ -48,7 +48,7 @@ struct Dispatch<'a> {
 
 impl<'a> Dispatch<'a> {
     fn new(b: &Builder, around: &'a Surroundings<'a>, atomic: Atomic) -> Self {
-        Self { around, atomic, is_used: !atomic.op.result(b.ctx).users(b.ctx).is_empty() }
+        Self { around, atomic, is_used: atomic.op.result(b.ctx).has_users(b.ctx) }
     }
 
     /// Runs `inside` if the address is in `space`. No test is built for a space that is excluded.

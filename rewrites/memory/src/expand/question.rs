@@ -86,8 +86,7 @@ impl<'a> Surroundings<'a> {
                 MemoryHints { no_fine_grained: true, no_remote: true, ignore_denormal_mode: true };
         }
         question.alignment = access.align.map_or(question.alignment, u64::from);
-        question.result_is_used =
-            atomic.op.value(ctx).is_some_and(|old| !old.users(ctx).is_empty());
+        question.result_is_used = atomic.op.value(ctx).is_some_and(|old| old.has_users(ctx));
         question.flushes_denormals = self.flushes_denormals;
         question.may_be_private =
             space == AddressSpace::Flat && self.may_be_in(ctx, atomic, AddressSpace::Private);

@@ -77,7 +77,7 @@ impl Fold {
             return Ok(Demand { combiner, extent, total: extent == Extent::Total });
         }
         let Scan { combiner, inclusive } = self.0.props(ctx);
-        let is_used = |index| !self.0.deref(ctx).get_result(index).users(ctx).is_empty();
+        let is_used = |index| self.0.deref(ctx).get_result(index).has_users(ctx);
         Ok(match is_used(0) {
             true => Demand {
                 combiner,

@@ -129,7 +129,7 @@ fn tolerate_poison(ctx: &Context, call: Call) {
 
 /// Gives an unused phi poison for its inputs, and erases what only it used.
 fn starve_phi(ctx: &mut Context, phi: Value) {
-    let Some(block) = phi.defining_block().filter(|_| phi.users(ctx).is_empty()) else { return };
+    let Some(block) = phi.defining_block().filter(|_| !phi.has_users(ctx)) else { return };
     let (ty, rewriter) = (phi.get_type(ctx), &mut IRRewriter::<DummyListener>::default());
     for (branch, operands) in incoming(ctx, block) {
         let index = operands.start + phi.find_index(ctx);
