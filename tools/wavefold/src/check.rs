@@ -15,8 +15,8 @@ use pliron::{
     result::Result as IrResult,
 };
 use wavefold_analysis::CallGraph;
-use wavefold_dialects::{Module, Name, OpExt, Symbol, SymbolKind};
-use wavefold_pass::{FloatAtomics, Settings};
+use wavefold_dialects::{Function, Module, Name, OpExt, Symbol, SymbolKind};
+use wavefold_pass::{Facts, FloatAtomics, Settings};
 use wavefold_pipeline::Log;
 use wavefold_sim::{Error, FaultKind, Floats};
 use wavefold_target::Target;
@@ -127,7 +127,10 @@ impl Checker {
         let is_only_kernel = names.len() == 1;
         let mut kernels = Vec::new();
         for name in names {
-            let launch = flags.launch(&name, target, settings.wave_size);
+            let mut launch = flags.launch(&name, target, settings.wave_size);
+            if let Some(size) = promised_size(ctx, module, &name, settings) {
+                launch = launch.group_size(flags.group_size.unwrap_or(size));
+            }
             let trial = match Trial::new(ctx, module, launch, flags, floats) {
                 // A launch that was spelled out is meant to work.
                 Err(error)
@@ -265,6 +268,18 @@ impl fmt::Display for Checker {
             (kernels.iter().filter(|kernel| kernel.trial.is_ok()).count(), kernels.len());
         writeln!(f, "{coverage}check: {agreeing} of {all} kernels checked through {passes} passes")
     }
+}
+
+/// The size of a kernel's workgroups, if the settings may be what gives it.
+fn promised_size(
+    ctx: &Context,
+    module: &Module,
+    kernel: &str,
+    settings: &Settings,
+) -> Option<[u32; 3]> {
+    settings.group_size?;
+    let function = Function::of(ctx, module.loaded(module.find(&Name::Text(kernel.into()))?)?)?;
+    Facts::of(ctx, function, module, settings).ok()?.group_size
 }
 
 /// The kernels; in a module that has none, the functions that others can call.

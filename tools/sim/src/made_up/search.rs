@@ -1,7 +1,7 @@
 //! Looking for launches that run without a fault, leave results, and reach what passes rewrite.
 
 use wavefold_dialects::prelude::*;
-use wavefold_dialects::{Form, Module, gpu};
+use wavefold_dialects::{Cfg, Form, Module, gpu};
 use wavefold_target::Target;
 
 use super::filling::Filling;
@@ -15,6 +15,7 @@ use crate::outcome::Outcome;
 use crate::parameters::Parameter;
 use crate::prepare::{most_work_items, required_group_size};
 use crate::results::Run;
+use crate::shape::Scalar;
 use crate::translate;
 
 /// The instructions of a workgroup, and those in the search unless no plan gets by on them.
@@ -30,6 +31,8 @@ const MOST_REPAIRS: usize = 24;
 const INTEGERS: [i64; 3] = [150, 8, 1];
 /// For integers that bound a grid-stride loop: several rounds, the last of them partial.
 const MANY_ROUNDS: i64 = 1100;
+/// The integers that are also tried at that alone.
+const MOST_BOUNDS: usize = 4;
 /// Tried in turn. The first ends in a partial wave of either size.
 const GROUP_SIZES: [u32; 6] = [100, 256, 64, 128, 1024, 32];
 
@@ -49,6 +52,11 @@ pub(super) struct Search<'a, 'b> {
 fn is_target(ctx: &Context, op: OpPtr) -> bool {
     let meaning = op.meaning(ctx);
     (meaning.atomic && meaning.may_write()) || (meaning.convergent && meaning.only_computes())
+}
+
+fn has_loop(ctx: &Context, function: Function) -> bool {
+    let Cfg { successors, dominators, .. } = Cfg::new(ctx, function);
+    (0..).zip(&successors).any(|(from, all)| all.iter().any(|to| dominators.dominates(*to, from)))
 }
 
 impl<'a, 'b> Search<'a, 'b> {
@@ -94,7 +102,7 @@ impl<'a, 'b> Search<'a, 'b> {
         }
         let mut found = progress.fewest_that_cover();
         if let Some(repeating) = found.first().and_then(|first| self.with_more_rounds(first)) {
-            found[0] = repeating;
+            found.insert(0, repeating);
         }
         first_fault.filter(|_| found.is_empty()).map_or(Ok(found), |fault| Err(fault.into()))
     }
@@ -106,15 +114,22 @@ impl<'a, 'b> Search<'a, 'b> {
         let Plan { group_size, groups, .. } = found.plan;
         let sizes = group_size.into_iter().chain(self.given.groups.unwrap_or(groups));
         let once_each = sizes.map(u64::from).fold(atomics, u64::saturating_mul);
-        if atomics == 0 || found.atomic_lane_ops > once_each {
+        if atomics == 0 || found.atomic_lane_ops > once_each || !has_loop(self.ctx, self.kernel) {
             return None;
         }
-        let larger = found.plan.with(|plan| plan.integer = MANY_ROUNDS);
-        let (plan, run) = self.mend(larger, SEARCH_STEP_LIMIT).ok()?;
-        let more = self.found(plan, &run.outcome);
-        let loses_nothing =
-            more.results >= found.results && more.targets.is_superset(&found.targets);
-        (run.fault.is_none() && loses_nothing && more.atomic_lane_ops > once_each).then_some(more)
+        let is_integer =
+            |it: &(usize, &Parameter)| matches!(it.1.scalar(), Some(Scalar::Int(16..)));
+        let integers = self.parameters.iter().enumerate().filter(is_integer).take(MOST_BOUNDS);
+        let alone =
+            |(index, _)| found.plan.with(|it| _ = it.scalars.insert((index, 0), MANY_ROUNDS));
+        let all = found.plan.with(|plan| plan.integer = MANY_ROUNDS);
+        let plans: Vec<_> = std::iter::once(all).chain(integers.map(alone)).collect();
+        plans.into_iter().find_map(|plan| {
+            let (plan, run) = self.mend(plan, SEARCH_STEP_LIMIT).ok()?;
+            let more = self.found(plan, &run.outcome);
+            let keeps = more.results >= found.results && more.targets.is_superset(&found.targets);
+            (run.fault.is_none() && keeps && more.atomic_lane_ops > once_each).then_some(more)
+        })
     }
 
     /// Takes in a run, and lines up the plans that it suggests.

@@ -18,7 +18,7 @@ pub(crate) struct LaunchFlags {
     pub grid_size: Option<[u32; 3]>,
     /// The work-items in a workgroup
     #[arg(long, value_name = "X[,Y,Z]", value_parser = sides)]
-    group_size: Option<[u32; 3]>,
+    pub group_size: Option<[u32; 3]>,
     /// One for each parameter: i32:5, f32[64], i32[64]:7, i32[]:1,2,3, @data.npy, lds[256] or bytes:HEX
     #[arg(long = "arg", value_name = "SPEC")]
     pub arguments: Vec<Argument>,
