@@ -3,13 +3,20 @@
 ; CHECK:          1 of 1 kernels checked
 ; CHECK-COUNT-12: remark: it accumulates in a register
 ; CHECK:          remark: each of the loop's 5 ways out would need a copy of yet another atomic; let the ways out meet in one block
+
+; An inner loop with one way out takes the sums that the outer one cannot.
+; RUN: sed -e 's/^  %c0 =/  br label %inner\ninner:\n  %j = phi i32 [ 0, %loop ], [ %k, %inner ]\n&/' \
+; RUN:   -e 's/^  br label %exit0/  %k = add nuw i32 %j, 1\n  %more = icmp ult i32 %k, 2\n  br i1 %more, label %inner, label %exit0/' %s \
+; RUN:   | wavefold-opt --mcpu gfx90a --passes accumulate-atomics --remarks --check --disable-output 2>&1 \
+; RUN:   | FileCheck %s --check-prefix=NEST
+; NEST-COUNT-13: remark: it accumulates in a register
 target triple = "amdgcn-amd-amdhsa"
 
 define amdgpu_kernel void @run(ptr addrspace(1) %cells) {
 entry:
   br label %loop
 loop:
-  %i = phi i32 [ 0, %entry ], [ %next, %t4 ]
+  %i = phi i32 [ 0, %entry ], [ %next, %exit4 ]
   %c0 = getelementptr i32, ptr addrspace(1) %cells, i32 0
   atomicrmw add ptr addrspace(1) %c0, i32 %i monotonic
   %c1 = getelementptr i32, ptr addrspace(1) %cells, i32 1
@@ -36,28 +43,28 @@ loop:
   atomicrmw add ptr addrspace(1) %c11, i32 %i monotonic
   %c12 = getelementptr i32, ptr addrspace(1) %cells, i32 12
   atomicrmw add ptr addrspace(1) %c12, i32 %i monotonic
-  br label %t0
-t0:
+  br label %exit0
+exit0:
   %hit0 = icmp eq i32 %i, 500
-  br i1 %hit0, label %way0, label %t1
+  br i1 %hit0, label %way0, label %exit1
 way0:
   ret void
-t1:
+exit1:
   %hit1 = icmp eq i32 %i, 501
-  br i1 %hit1, label %way1, label %t2
+  br i1 %hit1, label %way1, label %exit2
 way1:
   ret void
-t2:
+exit2:
   %hit2 = icmp eq i32 %i, 502
-  br i1 %hit2, label %way2, label %t3
+  br i1 %hit2, label %way2, label %exit3
 way2:
   ret void
-t3:
+exit3:
   %hit3 = icmp eq i32 %i, 503
-  br i1 %hit3, label %way3, label %t4
+  br i1 %hit3, label %way3, label %exit4
 way3:
   ret void
-t4:
+exit4:
   %next = add nuw i32 %i, 1
   %again = icmp ult i32 %next, 3
   br i1 %again, label %loop, label %done

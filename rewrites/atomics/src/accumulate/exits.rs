@@ -40,8 +40,8 @@ impl Exits {
         }
     }
 
-    /// The exits for one more accumulator, unless the code would grow with their product.
-    pub fn take(&mut self) -> Match<Self> {
+    /// Takes one more accumulator, unless the code would grow with their product.
+    pub fn admit(&mut self) -> Match<()> {
         let Self { ways, accumulators, .. } = *self;
         require!(
             ways <= FEW_WAYS || accumulators == 0 || (accumulators + 1) * ways <= MOST_COPIES,
@@ -49,6 +49,6 @@ impl Exits {
             "let the ways out meet in one block"
         );
         self.accumulators += 1;
-        Ok(self.clone())
+        Ok(())
     }
 }

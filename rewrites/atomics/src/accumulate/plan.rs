@@ -102,20 +102,25 @@ impl Planner<'_> {
         let effects = Effects::of_loops(ctx, subject, loops, streams, &endings);
         let tests = |cycle| endings[&cycle].tests(ctx, subject, loops, cycle);
         let mut outermost = FxHashMap::<_, Match<CycleId>>::default();
+        let mut exits = FxHashMap::default();
         for cycle in loops.cycles.iter() {
+            let mut admit =
+                || exits.entry(cycle).or_insert_with(|| Exits::of(ctx, loops, cycle)).admit();
             for (stream, place) in effects[&cycle].streams() {
                 let around = loops.cycles.parent(cycle).and_then(|it| outermost.get(&(stream, it)));
                 let decision = match around {
                     Some(&Ok(outer)) => Ok(outer),
                     _ => (self.address(&streams.list[stream].base, cycle))
                         .and_then(|_| effects[&cycle].check_alone(subject.module, place))
-                        .and_then(|()| tests(cycle).map(|_| cycle)),
+                        .and_then(|()| tests(cycle))
+                        .and_then(|_| admit())
+                        .map(|()| cycle),
                 };
                 outermost.insert((stream, cycle), decision);
             }
         }
 
-        let (mut numbers, mut exits) = (FxHashMap::default(), FxHashMap::default());
+        let mut numbers = FxHashMap::default();
         for (index, stream) in streams.list.iter().enumerate() {
             for &(update, innermost) in &stream.updates {
                 let mut join = || {
@@ -123,10 +128,8 @@ impl Planner<'_> {
                     let cycle = outermost[&(index, innermost)].clone()?;
                     if let Entry::Vacant(number) = numbers.entry((index, cycle)) {
                         let address = self.address(&update.address(ctx), cycle)?;
-                        let exits =
-                            exits.entry(cycle).or_insert_with(|| Exits::of(ctx, loops, cycle));
                         let mut accumulator =
-                            Accumulator::new(ctx, loops, cycle, address, exits.take()?);
+                            Accumulator::new(ctx, loops, cycle, address, exits[&cycle].clone());
                         accumulator.tests = tests(cycle)?;
                         accumulator.needs_company = self.options.guards_order_of(update.kind);
                         accumulator.disguise = Disguise::of(ctx, subject, update);
