@@ -2,6 +2,10 @@
 ; RUN: wavefold-opt %s --mcpu gfx90a --passes infer-address-spaces --emit pliron | FileCheck %s --check-prefix=STAYS
 ; RUN: sed 's/addrspacecast (ptr addrspace(3) @cell to ptr)/null/' %s \
 ; RUN:   | wavefold-opt --mcpu gfx90a --passes infer-address-spaces --emit pliron | FileCheck %s --check-prefix=GLOBAL
+; RUN: sed 's/constant ptr addrspacecast/constant ptr @alias  @alias = alias i32, ptr addrspacecast/' %s \
+; RUN:   | wavefold-opt --mcpu gfx90a --passes infer-address-spaces --emit pliron | FileCheck %s --check-prefix=ALIAS
+; ALIAS-LABEL: @run
+; ALIAS-NOT:   llvm.addrspacecast
 target triple = "amdgcn-amd-amdhsa"
 
 @cell = internal addrspace(3) global i32 poison

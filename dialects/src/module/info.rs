@@ -277,11 +277,11 @@ impl ModuleInfo {
         self.called.get_or_init(find).contains(&function)
     }
 
-    /// Whether a variable's initializer names one in LDS. The first answer is kept.
+    /// Whether an initializer or an alias names a variable in LDS. The first answer is kept.
     pub fn holds_lds_address(&self) -> bool {
         let holds = |symbol: &Symbol| {
             let mut named = symbol.references.addresses.iter().map(|id| &self[*id]);
-            symbol.kind == SymbolKind::Variable
+            symbol.kind != SymbolKind::Function
                 && !symbol.is_llvms_own()
                 && named.any(|it| it.address_space == AddressSpace::Lds.number())
         };
