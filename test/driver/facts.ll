@@ -6,7 +6,7 @@
 ; CHECK: define amdgpu_kernel void @run(ptr addrspace(1) noalias %sum, ptr addrspace(1) noalias readonly %in, i32 %n)
 ; CHECK-SAME: "amdgpu-flat-work-group-size"="64,64" "uniform-work-group-size"="true"
 ; CHECK-SAME: !reqd_work_group_size !{i32 16, i32 4, i32 1}
-; CHECK: llvm.amdgcn.mbcnt
+; CHECK: llvm.amdgcn.inverse.ballot
 ; CHECK: atomicrmw add {{.*}} !amdgpu.no.fine.grained.memory {{.*}} !amdgpu.no.remote.memory
 ; CHECK: define i32 @helper(ptr %p)
 ; ASM: .amdhsa_group_segment_fixed_size 4

@@ -80,11 +80,13 @@ pub(crate) fn lowest(b: &mut Builder, mask: Value) -> (Value, Value) {
 }
 
 /// The ops that count or ask the lanes, as arithmetic on ballots and ranks.
-pub(crate) fn questions(target: Target) -> PatternSet<'static> {
-    // `elect`  =>  `lane_rank == 0`.
+pub(crate) fn questions(lowering: Lowering) -> PatternSet {
+    let target = lowering.target;
+    // `elect`  =>  `lane_rank < 1`. After a test for equality, LLVM's `callsite-splitting` copies
+    // the code up to a call that takes the rank into both arms, convergent or not.
     let elect = rule("lower-elect", op::<ElectOp>(), |b, _| {
         let rank = b.lane_rank();
-        b.icmp_const(ICmp::EQ, rank, 0)
+        b.icmp_const(ICmp::ULT, rank, 1)
     });
     // `any(c)`  =>  `ballot(c) != 0`, and `all(c)`  =>  `ballot(!c) == 0`.
     let vote = rule("lower-vote", op::<VoteOp>(), move |b, vote| {
@@ -99,7 +101,12 @@ pub(crate) fn questions(target: Target) -> PatternSet<'static> {
     // `lane_count`  =>  `ctpop(ballot(true))`.
     let lane_count =
         rule("lower-lane-count", op::<LaneCountOp>(), move |b, _| count_active(b, target));
-    PatternSet::new().with(elect).with(vote).with(lane_count).with(WidenBallot(target))
+    PatternSet::new()
+        .with(FoldFullWave(lowering))
+        .with(elect)
+        .with(vote)
+        .with(lane_count)
+        .with(WidenBallot(target))
 }
 
 /// The ops that number a lane, as `mbcnt`.
@@ -113,7 +120,8 @@ pub(crate) fn numbers(lowering: Lowering) -> PatternSet {
     PatternSet::new().with(FoldFullWave(lowering)).with(rank).with(LowerLaneId(target))
 }
 
-/// Where every lane is active: `ballot(true)`  =>  all ones, and `lane_rank`  =>  the lane's number.
+/// Where every lane is active: `ballot(true)`  =>  all ones, `lane_rank`  =>  the lane's number, and
+/// `elect`  =>  its bit of the mask 1, which takes no vector instruction.
 struct FoldFullWave<'a>(Lowering<'a>);
 
 impl Pattern for FoldFullWave<'_> {
@@ -126,7 +134,7 @@ impl Pattern for FoldFullWave<'_> {
     }
 
     fn op_types(&self) -> Vec<TypeId> {
-        OpcodeSet::of(&[Opcode::Ballot, Opcode::LaneRank]).op_types()
+        OpcodeSet::of(&[Opcode::Ballot, Opcode::LaneRank, Opcode::Elect]).op_types()
     }
 
     fn check(&self, ctx: &Context, AnyOp(op): AnyOp) -> Match<()> {
@@ -138,6 +146,11 @@ impl Pattern for FoldFullWave<'_> {
     fn rewrite(&self, b: &mut Builder, AnyOp(op): AnyOp, (): ()) {
         let known = match op.opcode(b.ctx) {
             Opcode::Ballot => b.int(op.result_type(b.ctx), (1 << self.0.target.wave_size()) - 1),
+            Opcode::Elect => {
+                let mask = b.int_type(self.0.target.wave_size());
+                let first = b.int(mask, 1);
+                b.simple(Opcode::InverseBallot, op.result_type(b.ctx), vec![first])
+            }
             _ => lane_number(b, self.0.target),
         };
         b.replace(op, known);

@@ -31,7 +31,7 @@ fn expansions(lowering: Lowering) -> PatternSet {
         .with(FoldLanes(lowering))
         .with(LowerShuffle(lowering))
         .with(LowerFencedBarrier)
-        .and(masks::questions(target))
+        .and(masks::questions(lowering))
 }
 
 /// The ops that expansions are made of.
@@ -124,7 +124,7 @@ impl Needs {
             return None;
         }
         let is_scan_alone = |op: &OpPtr| {
-            op.opcode(ctx) == Opcode::Scan && op.deref(ctx).get_result(1).users(ctx).is_empty()
+            op.opcode(ctx) == Opcode::Scan && !op.deref(ctx).get_result(1).has_users(ctx)
         };
         let fills_waves =
             ActiveLanes::fewest_launched(ctx, function, facts) == facts.target.wave_size();

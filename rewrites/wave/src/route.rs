@@ -117,9 +117,8 @@ impl Route {
             Merge::Select(lanes, wave_size) => {
                 let (moved, mask, flag) =
                     (step.build(b, value), b.int_type(wave_size), b.int_type(1));
-                let (name, lanes) =
-                    (format!("llvm.amdgcn.inverse.ballot.i{wave_size}"), b.int(mask, lanes.into()));
-                let is_served = b.intrinsic(&name, flag, &[lanes]);
+                let lanes = b.int(mask, lanes.into());
+                let is_served = b.simple(Opcode::InverseBallot, flag, vec![lanes]);
                 b.select(is_served, moved, earlier)
             }
         })

@@ -132,6 +132,7 @@ struct Place {
     depth: u32,
     in_helper: bool,
     can_call: bool,
+    in_irreducible_loop: bool,
 }
 
 impl Place {
@@ -140,6 +141,12 @@ impl Place {
         let all_reach_it = !self.in_helper && self.depth == 0;
         match kind {
             _ if kind.body_count() > 0 && self.depth == MAX_DEPTH => false,
+            // LLVM leaves open which lanes meet there, and its optimizer chooses otherwise than we do.
+            Kind::Shuffle | Kind::Ladder | Kind::WaveValue | Kind::Call
+                if order_independent && self.in_irreducible_loop =>
+            {
+                false
+            }
             Kind::IrreducibleLoop | Kind::BufferAtomic | Kind::PointerCast | Kind::WaveValue => {
                 !portable
             }
@@ -162,8 +169,13 @@ impl Kernel {
         let mut random = Rng::with_seed(seed ^ 0x5eed_5eed_5eed_5eed);
         let count = random.usize(1..=4);
         let functions = (0..count).map(|index| {
-            let place =
-                Place { profile, depth: 0, in_helper: index > 0, can_call: index + 1 < count };
+            let place = Place {
+                profile,
+                depth: 0,
+                in_helper: index > 0,
+                can_call: index + 1 < count,
+                in_irreducible_loop: false,
+            };
             let length = if index == 0 { random.usize(2..=6) } else { random.usize(1..=3) };
             statements(&mut random, place, length)
         });
@@ -187,9 +199,10 @@ fn statements(random: &mut Rng, place: Place, length: usize) -> Vec<Statement> {
         .filter(|&(kind, _)| place.allows(kind))
         .flat_map(|(kind, weight)| (0..weight).map(move |_| kind))
         .collect();
-    let inner = Place { depth: place.depth + 1, ..place };
     let statement = |_| {
         let kind = kinds[random.usize(..kinds.len())];
+        let in_irreducible_loop = place.in_irreducible_loop || kind == Kind::IrreducibleLoop;
+        let inner = Place { depth: place.depth + 1, in_irreducible_loop, ..place };
         let body = |index| {
             let length = if index == 0 { random.usize(1..=2) } else { random.usize(..=1) };
             statements(random, inner, length)

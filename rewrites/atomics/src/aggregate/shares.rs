@@ -85,7 +85,8 @@ impl Sharing {
 
     fn counted(self, b: &mut Builder, combiner: Combiner, operand: Value) -> Shares {
         let rank = self.result_is_used.then(|| b.lane_rank());
-        let leader = match rank {
+        // On AMD's chips an elect shares the rank, and knows the safe way to test it.
+        let leader = match rank.filter(|_| self.wave_size.is_none()) {
             Some(rank) => b.icmp_const(ICmp::EQ, rank, 0),
             None => b.elect(),
         };

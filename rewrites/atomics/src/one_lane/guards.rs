@@ -123,6 +123,7 @@ impl<'a> Guards<'a> {
         };
         match (opcode, holds) {
             (Opcode::Elect, true) => Axes::all(),
+            (Opcode::InverseBallot, true) if operand(0).as_uint(ctx) == Some(1) => Axes::all(),
             (Opcode::Freeze, _) => self.when(operand(0), holds),
             (Opcode::Xor, _) if is(1, true) => self.when(operand(0), !holds),
             (Opcode::And, true) | (Opcode::Or, false) => both(0, 1),

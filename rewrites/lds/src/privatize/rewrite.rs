@@ -36,7 +36,8 @@ pub(super) fn privatize(ctx: &mut Context, kernel: Function, tables: &[(Table, I
     b.locate_at(kernel.0.location(b.ctx));
     b.move_to(OpInsertionPoint::AtBlockStart(entry));
     let x = b.id(Id::WorkItemX);
-    let is_first = b.icmp_const(ICmp::EQ, x, 0);
+    // After `x == 0`, LLVM's `callsite-splitting` may copy the barrier into both arms.
+    let is_first = b.icmp_const(ICmp::ULT, x, 1);
     let is_in_charge = b.vote(Vote::Any, is_first);
     for_each_entry(b, is_in_charge, tables, clear);
     b.barrier(Barrier::WorkgroupFenced);
