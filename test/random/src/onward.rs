@@ -32,7 +32,7 @@ impl Onward<'_> {
         let mut excused = Vec::new();
         let mut blame =
             |ours: Result<(), Failure>, alone: &dyn Fn(&str) -> Result<(), Failure>| match ours {
-                Err(ours) if alone(&self.input()).is_err_and(|alone| is_alike(&ours, &alone)) => {
+                Err(ours) if alone(&self.input()).is_err_and(|alone| ours.is_like(&alone)) => {
                     excused.push(ours);
                     Ok(())
                 }
@@ -83,14 +83,6 @@ impl Onward<'_> {
         let stamp = format!("opt-22 -S -mcpu={chip} -mattr=+wavefrontsize{lanes}");
         llvm::run(&stamp, &self.source.text).expect("the input is valid")
     }
-}
-
-/// Whether two failures start alike, apart from their numbers.
-fn is_alike(a: &Failure, b: &Failure) -> bool {
-    let start = |failure: &Failure| {
-        failure.cause.chars().filter(char::is_ascii_alphabetic).take(24).collect::<String>()
-    };
-    start(a) == start(b)
 }
 
 /// The bytes that the kernel's `"amdgpu-lds-size"` states, and those up to its dynamic LDS.

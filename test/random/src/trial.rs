@@ -172,14 +172,14 @@ impl Trial {
         })
     }
 
-    /// The smallest kernel found that fails at the same stage.
+    /// The smallest kernel found that fails in a like way.
     #[must_use]
     pub fn shrink(&self, failure: &Failure) -> Self {
         let with = |text: &str| Self {
             source: Source { text: text.into(), ..self.source.clone() },
             ..self.clone()
         };
-        let fails = |text: &str| with(text).run().is_err_and(|other| other.stage == failure.stage);
+        let fails = |text: &str| with(text).run().is_err_and(|other| other.is_like(failure));
         wavefold::ll::reduce(&self.source.text, fails)
             .map_or_else(|_| self.clone(), |text| with(&text))
     }
