@@ -4,6 +4,11 @@
 ; RUN: %{run} --arg u32:64 2>&1 | FileCheck %s --check-prefix=UNUSED --implicit-check-not=warning
 ; RUN: %{run} --arg u32:64 --seed 1 2>&1 | FileCheck %s --check-prefix=UNUSED --implicit-check-not=warning
 ; RUN: not %{run} --arg u32:128 2>&1 | FileCheck %s --check-prefix=USED
+; The same holds where a select takes the value, into which the optimizer turns such a branch.
+; REDEFINE: %{run} = wavefold-run %s --mcpu gfx90a --kernel selects --group-size 128 --arg 'u32[128]'
+; RUN: %{run} --arg u32:64 2>&1 | FileCheck %s --check-prefix=UNUSED --implicit-check-not=warning
+; RUN: %{run} --arg u32:64 --seed 1 2>&1 | FileCheck %s --check-prefix=UNUSED --implicit-check-not=warning
+; RUN: not %{run} --arg u32:65 2>&1 | FileCheck %s --check-prefix=USED
 ; UNUSED: u32[128]: 6 6
 ; USED: error: race on @total
 target triple = "amdgcn-amd-amdhsa"
@@ -27,6 +32,27 @@ use:
   br i1 %is_first, label %overwrite, label %end
 overwrite:
   store i32 %next, ptr addrspace(3) @total
+  br label %end
+end:
+  ret void
+}
+
+define amdgpu_kernel void @selects(ptr addrspace(1) %out, i32 %users) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  store i32 5, ptr addrspace(3) @total
+  fence syncscope("workgroup") release
+  call void @llvm.amdgcn.s.barrier()
+  fence syncscope("workgroup") acquire
+  %total = load i32, ptr addrspace(3) @total
+  %next = add i32 %total, 1
+  %is_idle = icmp uge i32 %id, %users
+  %taken = select i1 %is_idle, i32 0, i32 %next
+  %slot = getelementptr i32, ptr addrspace(1) %out, i32 %id
+  store i32 %taken, ptr addrspace(1) %slot
+  %is_first = icmp eq i32 %id, 0
+  br i1 %is_first, label %overwrite, label %end
+overwrite:
+  store i32 7, ptr addrspace(3) @total
   br label %end
 end:
   ret void

@@ -134,7 +134,11 @@ pub(crate) enum Action {
     },
     /// The load that follows races only if the wave comes to a [`Use`](Self::Use) of it.
     HoldRaces,
-    Use(Site),
+    Use {
+        load: Site,
+        /// A condition, and the value of it at which all lanes together do without the load.
+        unless: Option<(Reg, bool)>,
+    },
     Fence(Synchronization),
     BarrierSignal,
     BarrierWait,

@@ -128,7 +128,12 @@ impl Turn<'_> {
             }
             Action::CountPermute => self.device.costs.at(self.site).lds_permutes += 1,
             Action::HoldRaces => self.hold_races(),
-            Action::Use(load) => self.use_load(load)?,
+            Action::Use { load, unless } => {
+                let holds = |(reg, value)| regs.at(reg).uniform(lanes) == Some(u64::from(value));
+                if !unless.is_some_and(holds) {
+                    self.use_load(load)?;
+                }
+            }
             Action::Fence(how) => self.fence(lanes, how),
             Action::Call { callee, ref arguments, .. } => {
                 return self.call(frame, callee, arguments);

@@ -165,8 +165,13 @@ impl Translator<'_> {
     pub(super) fn locate(&mut self, op: OpPtr) {
         self.emitter.site = Site(self.sites.len() as u32);
         self.sites.push((op, self.current));
-        for load in self.needs.remove(&op).unwrap_or_default() {
-            self.emitter.push(Action::Use(load));
+        for (load, unless) in self.needs.remove(&op).unwrap_or_default() {
+            let unless =
+                unless.and_then(|(condition, value)| match &self.values.get(&condition)?[..] {
+                    [condition] => Some((condition.reg(), value)),
+                    _ => None,
+                });
+            self.emitter.push(Action::Use { load, unless });
         }
         let Some(is_uniform) = self.uniform_uses else { return };
         for (operand, value) in op

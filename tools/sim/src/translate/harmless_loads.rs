@@ -7,21 +7,45 @@ use wavefold_dialects::prelude::*;
 /// The most values that are followed to or from one load.
 const MOST_STEPS: usize = 64;
 
-/// The first ops that need a load's value, if it has some and none is in its own block. A wave may
-/// then never get to one, as where the optimizer has moved a load up.
-pub(super) fn later_uses(ctx: &Context, load: OpPtr) -> Option<Vec<OpPtr>> {
-    let (mut users, mut later) = (load.result(ctx).users(ctx), Vec::new());
+/// For an arm of a select: its condition, and the value of that which takes the other arm.
+pub(super) type Unless = Option<(Value, bool)>;
+
+/// An op that needs a load's value.
+pub(super) struct Need {
+    pub user: OpPtr,
+    pub unless: Unless,
+}
+
+/// The first ops that need a load's value, if it has some and a wave may do without each: they are
+/// in later blocks, or choose between it and another. The optimizer moves loads up out of both.
+pub(super) fn later_uses(ctx: &Context, load: OpPtr) -> Option<Vec<Need>> {
+    [false, true].into_iter().find_map(|stops_at_arms| first_needs(ctx, load, stops_at_arms))
+}
+
+fn first_needs(ctx: &Context, load: OpPtr, stops_at_arms: bool) -> Option<Vec<Need>> {
+    let uses_of = |value: Value| value.users(ctx).into_iter().map(move |user| (value, user));
+    let (mut uses, mut needs) = (Vec::from_iter(uses_of(load.result(ctx))), Vec::new());
     for _ in 0..MOST_STEPS {
-        let Some(user) = users.pop() else { return Some(later).filter(|later| !later.is_empty()) };
-        if user.is_debug(ctx) {
-            continue;
-        } else if user.block(ctx) != load.block(ctx) {
-            later.push(user);
+        let Some((value, user)) = uses.pop() else {
+            return Some(needs).filter(|needs| !needs.is_empty());
+        };
+        let unless = other_arm(ctx, user, value).filter(|_| stops_at_arms);
+        if unless.is_some() || user.block(ctx) != load.block(ctx) {
+            needs.push(Need { user, unless });
         } else {
-            users.extend(user.value(ctx).filter(|_| user.meaning(ctx).is_pure())?.users(ctx));
+            uses.extend(uses_of(user.value(ctx).filter(|_| user.meaning(ctx).is_pure())?));
         }
     }
     None
+}
+
+/// When a select does not take `value`, if that is one of its arms and nothing else.
+fn other_arm(ctx: &Context, select: OpPtr, value: Value) -> Unless {
+    let operands = (select.opcode(ctx) == Opcode::Select).then(|| select.operands(ctx))?;
+    match Vec::from_iter(operands.iter().map(|&operand| operand == value))[..] {
+        [false, first, second] if first != second => Some((operands[0], second)),
+        _ => None,
+    }
 }
 
 /// `old = *p; do { ... } while (!cas(p, old, new))` reads `p` plainly while other waves update it.

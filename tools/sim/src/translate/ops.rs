@@ -6,7 +6,7 @@ use wavefold_dialects::{Access, Gep, interfaces};
 use wavefold_target::AddressSpace;
 
 use super::emitter::Supported;
-use super::harmless_loads::later_uses;
+use super::harmless_loads::{Need, later_uses};
 use super::translator::Translator;
 use super::types::address_space;
 use crate::arithmetic::{IntOp, Relations};
@@ -123,11 +123,10 @@ impl Translator<'_> {
                     self.manner(op, op.result_type(ctx))?,
                 );
                 let may_race = pointer.space != Space::Private && !manner.invariant;
-                if let Some(users) = may_race.then(|| later_uses(ctx, op)).flatten() {
-                    let site = self.emitter.site;
-                    users
-                        .into_iter()
-                        .for_each(|user| self.needs.entry(user).or_default().push(site));
+                if let Some(needs) = may_race.then(|| later_uses(ctx, op)).flatten() {
+                    for Need { user, unless } in needs {
+                        self.needs.entry(user).or_default().push((self.emitter.site, unless));
+                    }
                     self.emitter.push(Action::HoldRaces);
                 }
                 self.emitter.load(pointer, shape, manner)

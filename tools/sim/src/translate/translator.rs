@@ -11,6 +11,7 @@ use wavefold_target::Target;
 use super::access::CastRules;
 use super::emitter::{Emitter, Supported};
 use super::environment::Environment;
+use super::harmless_loads::Unless;
 use super::lds::LdsLayout;
 use super::types::{shape_of, unsupported};
 use crate::argument::Buffer;
@@ -49,8 +50,8 @@ pub(super) struct Translator<'a> {
     /// The index of the current function, and its loads that a compare-and-swap checks.
     pub current: usize,
     pub guesses: FxHashSet<OpPtr>,
-    /// For an op that is still to come, the loads in earlier blocks whose values it needs.
-    pub needs: FxHashMap<OpPtr, Vec<Site>>,
+    /// For an op that is still to come, the earlier loads whose values it needs.
+    pub needs: FxHashMap<OpPtr, Vec<(Site, Unless)>>,
     pub shapes: FxHashMap<TypeHandle, Rc<Shape>>,
     /// The symbols met so far, and those among them that are still to be translated.
     pub addresses: FxHashMap<SymbolId, u64>,
