@@ -34,13 +34,12 @@ impl Parser<'_> {
                 }
                 Takes::Alignment => {
                     let in_brackets = self.eat(b'(');
-                    let number = self.next.as_str();
-                    self.alignment()?;
+                    let align = self.promised_alignment()?;
                     if in_brackets {
                         self.expect(b')')?;
                     }
                     param.words.push_word("align");
-                    param.words.push_word(number);
+                    param.words.push_word(&align.to_string());
                 }
                 _ if takes == Takes::Brackets
                     || (takes == Takes::MaybeBrackets && self.at(b'(')) =>

@@ -8,7 +8,7 @@ use wavefold_dialects::{
 use wavefold_target::{AddressSpace, RmwKind};
 
 use super::{constants::Folded, parser::Parser, state::Simple};
-use crate::{error::Parsed, limits};
+use crate::error::Parsed;
 
 impl Parser<'_> {
     pub(super) fn alloca(&mut self) -> Parsed<OpPtr> {
@@ -54,11 +54,7 @@ impl Parser<'_> {
             return Ok(None);
         }
         self.expect_word("align")?;
-        // LLVM's optimizer gives its largest to an access at address 0. Ours promises less, which is safe.
-        if self.next.as_str() == "4294967296" {
-            return self.unsigned::<u64>("an alignment").map(|_| Some(limits::ALIGNMENT));
-        }
-        self.alignment().map(Some)
+        self.promised_alignment().map(Some)
     }
 
     /// An ordering, other than those that make no sense here.

@@ -131,6 +131,15 @@ impl<'a> Tokens<'a> {
         Ok(align as u32)
     }
 
+    /// The alignment that an access or a pointer claims to have. LLVM's optimizer gives its largest
+    /// to address 0 and to an aperture. Ours promises less, which is safe.
+    pub fn promised_alignment(&mut self) -> Parsed<u32> {
+        if self.next.as_str() == "4294967296" {
+            return self.unsigned::<u64>("an alignment").map(|_| limits::ALIGNMENT);
+        }
+        self.alignment()
+    }
+
     /// `addrspace(3)` or `addrspace("A")`, if that is next.
     pub fn address_space(&mut self, layout: &DataLayout) -> Parsed<Option<u32>> {
         if !self.eat_word("addrspace") {
