@@ -7,10 +7,10 @@ use pliron::{
     irbuild::{inserter::OpInsertionPoint, rewriter::Rewriter},
     location::Location,
     operation::Operation,
+    r#type::Typed,
     value::Value,
 };
-
-use crate::value_ext::replace_repeated_uses;
+use rustc_hash::FxHashSet;
 
 dict_key!(
     /// The attribute that, like the location, passes from a root to the ops that replace it.
@@ -122,6 +122,25 @@ impl<'a> Builder<'a> {
                 op.get_prev().map_or(start, AfterOperation)
             };
             self.move_to(point);
+        }
+    }
+}
+
+/// Gives `new` all but one of the uses that each wide op makes of `old`. pliron would search the
+/// operands for each of them, and a `switch` may have thousands.
+pub(crate) fn replace_repeated_uses(ctx: &Context, old: Value, new: Value) {
+    const MANY: usize = 64;
+    if old.num_uses(ctx) < MANY || old.get_type(ctx) != new.get_type(ctx) {
+        return;
+    }
+    let mut seen = FxHashSet::default();
+    for user in old.uses(ctx).into_iter().map(|r#use| r#use.user_op()) {
+        if user.deref(ctx).get_num_operands() >= MANY && seen.insert(user) {
+            let places = Vec::from_iter(user.deref(ctx).operands())
+                .into_iter()
+                .enumerate()
+                .filter(|it| it.1 == old);
+            places.skip(1).for_each(|(place, _)| Operation::replace_operand(user, ctx, place, new));
         }
     }
 }

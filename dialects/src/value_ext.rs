@@ -2,12 +2,11 @@
 
 use pliron::{
     context::Context,
-    operation::Operation,
     r#type::{TypeHandle, Typed},
     value::Value,
 };
-use rustc_hash::FxHashSet;
 
+use crate::builder::replace_repeated_uses;
 use crate::{BlockExt, Constant, OpExt, OpPtr, Opcode, Text, TypeExt, TypeKind};
 
 /// pliron's `get_type`, without its search where an op has one result.
@@ -16,22 +15,6 @@ pub(crate) fn type_of(ctx: &Context, value: Value) -> TypeHandle {
     match value.defining_op().map(|op| op.deref(ctx)) {
         Some(op) if op.get_num_results() == 1 => op.get_type(0),
         _ => value.get_type(ctx),
-    }
-}
-
-/// Gives `new` all but one of the uses that each wide op makes of `old`. pliron would search the
-/// operands for each of them, and a `switch` may have thousands.
-pub(crate) fn replace_repeated_uses(ctx: &Context, old: Value, new: Value) {
-    const MANY: usize = 64;
-    if old.num_uses(ctx) < MANY || old.get_type(ctx) != new.get_type(ctx) {
-        return;
-    }
-    let mut seen = FxHashSet::default();
-    for user in old.uses(ctx).into_iter().map(|r#use| r#use.user_op()) {
-        if user.deref(ctx).get_num_operands() >= MANY && seen.insert(user) {
-            let places = user.operands(ctx).into_iter().enumerate().filter(|it| it.1 == old);
-            places.skip(1).for_each(|(place, _)| Operation::replace_operand(user, ctx, place, new));
-        }
     }
 }
 
